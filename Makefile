@@ -1,0 +1,38 @@
+PYTHON ?= python3
+OUT ?= results
+BIN := .venv/bin
+INSTALLED := .venv/installed
+ONLY := $(if $(ASSIGNMENT),-a "$(ASSIGNMENT)")
+
+.PHONY: grade test install lint dist stubs verify
+
+grade: $(INSTALLED)
+	@$(BIN)/autograder grade $(if $(SUBMISSIONS),"$(SUBMISSIONS)") $(ONLY) --out "$(OUT)"
+
+test: $(INSTALLED)
+	$(BIN)/pytest -n 2 --dist loadgroup
+
+install: $(INSTALLED)
+
+lint: $(INSTALLED)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy autograder
+	@# Each assignment is a program of its own, and they share module names.
+	for name in $(notdir $(wildcard assignments/*)); do \
+	    $(BIN)/mypy solutions/$$name/*.py $$(ls assignments/$$name/*.py | \
+	        while read -r file; do [ -e "solutions/$$name/$${file##*/}" ] || echo "$$file"; done) \
+	        || exit 1; \
+	done
+
+dist: $(INSTALLED)
+	@$(BIN)/autograder build $(ONLY) --out dist
+
+stubs verify: $(INSTALLED)
+	@$(BIN)/autograder $@ $(ONLY)
+
+$(INSTALLED): pyproject.toml constraints.txt
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 10) or sys.exit("Python 3.10 or later is needed: make PYTHON=...")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[dev]"
+	@touch $@
