@@ -1,0 +1,1 @@
+"""Grades numerical programming assignments. The engine knows no assignment."""

@@ -1,0 +1,36 @@
+"""Writing files whole, and telling whether their inputs changed."""
+
+import hashlib
+import os
+from collections.abc import Mapping
+from pathlib import Path
+
+ENGINE = Path(__file__).resolve().parent
+
+
+def write_whole(path: Path, content: str | bytes, mode: int = 0o666) -> None:
+    """Replace a file in one step, so that a crash or a full disk leaves the old one."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        with open(draft, "wb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def read_tree(folder: Path, pattern: str = "**/*.py") -> dict[str, bytes]:
+    """The matching files of one of our own folders, by relative path."""
+    paths = sorted(path for path in folder.glob(pattern) if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in paths}
+
+
+def digest(*parts: object) -> str:
+    """A hash of bytes, of mappings, and of values with a stable `repr`."""
+    whole = hashlib.sha256()
+    for part in parts:
+        if isinstance(part, Mapping):
+            part = [(name, digest(part[name])) for name in sorted(part)]
+        whole.update(hashlib.sha256(part if type(part) is bytes else repr(part).encode()).digest())
+    return whole.hexdigest()[:32]

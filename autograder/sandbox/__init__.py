@@ -1,0 +1,1 @@
+"""Runs student code on the far side of a pipe."""

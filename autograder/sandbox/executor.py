@@ -1,0 +1,200 @@
+"""The worker's side of the conversation: run a call, and reply with plain data."""
+
+import importlib
+import io
+import itertools
+import numbers
+import operator
+import os
+import random
+import sys
+import traceback
+from collections.abc import Callable, Iterable, Mapping
+from functools import partial, reduce
+from pathlib import Path
+from types import FunctionType
+from typing import Any
+
+import msgspec
+import numpy as np
+import numpy.random
+
+from autograder.sandbox import meters, protocol, wire
+from autograder.sandbox.imports import Importer, StandIn
+from autograder.sandbox.protocol import Raised, Setup
+from autograder.sandbox.wire import Callback, Ref, Rng
+
+MAX_ITEMS = 1_000_000
+
+
+class NotDefined(Exception):
+    """The submission lacks a name that the assignment asks for."""
+
+
+class Printed(io.RawIOBase):
+    """Stands behind `sys.stdout` and keeps only the end of what is printed."""
+
+    tail = b""
+
+    def writable(self) -> bool:
+        return True
+
+    def write(self, data: Any) -> int:
+        self.tail = (self.tail + bytes(data))[-protocol.MAX_PRINTED :]
+        return len(data)
+
+    def take(self) -> str:
+        tail, self.tail = self.tail, b""
+        return tail.decode(errors="replace")
+
+
+class Tools:
+    """What the grader can ask of a worker, besides calling the submission."""
+
+    set_item = staticmethod(operator.setitem)
+    peak_bytes = staticmethod(meters.peak_bytes)
+
+    def __init__(self, folder: str, forbidden: list[str]) -> None:
+        self.folder = folder
+        self.kept: list[Any] = []
+        self.importer = Importer(folder, forbidden)
+        self.importer.install()
+        self.count_steps = partial(meters.count_steps, folder)
+
+    def same(self, value: Any) -> Any:
+        return value
+
+    def apply(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
+        return function(*args, **kwargs)
+
+    def load(self, module: str) -> None:
+        self.reset()
+        self.importer.importing = True
+        try:
+            importlib.import_module(module)
+        finally:
+            self.importer.importing = False
+
+    def reset(self) -> None:
+        """Undo the usual ways in which one check could affect the next."""
+        self.kept.clear()
+        os.chdir(self.folder)
+        random.seed(0)
+        np.random.seed(0)
+        np.seterr(all="ignore")
+        if (torch := sys.modules.get("torch")) and not isinstance(torch, StandIn):
+            torch.manual_seed(0)
+
+    def replace(self, original: Any, substitute: Callable[..., Any]) -> None:
+        """Make every use of one of the submission's functions call `substitute`."""
+        if isinstance(original, FunctionType) and not original.__closure__:
+            # Swapping the code also reaches references kept in tables and default arguments.
+            original.__code__ = (lambda *args, _call, **kwargs: _call(*args, **kwargs)).__code__
+            original.__kwdefaults__ = {"_call": substitute}
+            return
+        for module in list(sys.modules.values()):
+            if (vars(module).get("__file__") or "").startswith(self.folder):
+                for name in [name for name, value in vars(module).items() if value is original]:
+                    setattr(module, name, substitute)
+
+
+class Executor:
+    """Answers the grader's calls. `exchange` sends it a message and returns its answer."""
+
+    def __init__(self, setup: Setup, scratch: Path, exchange: Callable[[bytes], bytes]) -> None:
+        folder = scratch / "code"
+        for name, content in setup.files.items():
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            (folder / name).write_bytes(content)
+        self.tools = Tools(f"{folder}{os.sep}", setup.forbidden)
+        self.exchange = exchange
+        self.printed = Printed()
+
+    def answer(self, request: bytes) -> bytes:
+        importer = self.tools.importer
+        importer.violation = None
+        try:
+            _, target, args, keep = wire.decode(request, self._revive)
+            result = self.run(target, args)
+            if keep == protocol.KEEP_ALL:
+                result = self._keep(result)
+            elif keep == protocol.KEEP_LAST and isinstance(result, tuple | list) and result:
+                result = (*result[:-1], self._keep(result[-1]))
+            reply = wire.encode([protocol.RETURN, result, self.printed.take()], self._substitute)
+            if importer.violation:
+                raise importer.violation
+            return reply
+        except BaseException as error:
+            raised = self.describe(importer.violation or error)
+            return wire.encode([protocol.RAISE, msgspec.to_builtins(raised), self.printed.take()])
+
+    def run(self, target: Callable[..., Any], args: list[Any]) -> Any:
+        return target(*args)
+
+    def describe(self, error: BaseException) -> Raised:
+        folder = self.tools.folder
+        stack = traceback.extract_tb(error.__traceback__)
+        frames = [(f.filename, f.lineno or 0, f.name, f.line or "") for f in stack]
+        try:
+            message = str(error)
+        except Exception:
+            message = ""
+        if isinstance(error, SyntaxError):
+            frames.append((error.filename or "", error.lineno or 0, "", error.text or ""))
+            message = str(error.msg)
+        own = [
+            (file.removeprefix(folder), line, function, source.strip()[:200])
+            for file, line, function, source in frames
+            if file.startswith(folder)
+        ]
+        return Raised(
+            kind=type(error).__name__,
+            message=message.replace(folder, "")[:600].encode(errors="replace").decode(),
+            frames=own[-6:],
+            raised_by_own_code=frames[-1][0].startswith(folder),
+        )
+
+    def _keep(self, value: Any) -> Ref:
+        self.tools.kept.append(value)
+        return Ref(len(self.tools.kept) - 1, type_name=type(value).__name__)
+
+    def _revive(self, marker: Ref | Callback | Rng) -> Any:
+        if isinstance(marker, Rng):
+            return np.random.default_rng(marker.seed)
+        if isinstance(marker, Callback):
+            return lambda *args, **kwargs: self._call_back(marker.number, args, kwargs)
+        if isinstance(marker.root, int):
+            root = self.tools.kept[marker.root]
+        elif marker.root == protocol.TOOLS:
+            root = self.tools
+        else:
+            root = importlib.import_module(marker.root)
+            if not hasattr(root, marker.path[0]):
+                raise NotDefined(f"{marker.root}.py does not define {marker.path[0]}")
+        return reduce(getattr, marker.path, root)
+
+    def _call_back(self, number: int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        message = [protocol.CALLBACK, [number, args, kwargs], self.printed.take()]
+        return wire.decode(self.exchange(wire.encode(message, self._substitute)), self._revive)[1]
+
+    def _substitute(self, value: Any) -> Any:
+        """Plain data for whatever has an obvious meaning. The rest stays here."""
+        if isinstance(value, np.random.Generator):
+            return Rng(int(value.integers(2**63)))
+        if isinstance(value, str):
+            return value.encode(errors="replace").decode()
+        if isinstance(value, numbers.Real):
+            return float(value)
+        if isinstance(value, Mapping):
+            return dict(value)
+        if hasattr(type(value), "__array__"):
+            array = np.asarray(value)
+            if array.dtype.kind == "f" and array.dtype.itemsize > 8:
+                return array.astype(float)
+            return array.tolist() if array is value else array
+        if isinstance(value, Iterable) or hasattr(type(value), "__getitem__"):
+            items = list(itertools.islice(value, MAX_ITEMS))
+            if len(items) == MAX_ITEMS:
+                raise wire.WireError(f"it has more than {MAX_ITEMS - 1:,} items")
+            return items
+        return self._keep(value)

@@ -1,0 +1,31 @@
+"""The messages between the grader and a worker.
+
+The grader sends a `Setup`, then `[CALL, target, args, keep]` again and again. The worker answers
+each call with `[RETURN, value, printed]` or `[RAISE, Raised, printed]`. Before that it may send
+`[CALLBACK, [number, *args], printed]`, which the grader answers with `[RETURN, value]`.
+"""
+
+import msgspec
+
+CALL, RETURN, RAISE, CALLBACK = range(4)
+KEEP_NOTHING, KEEP_LAST, KEEP_ALL = range(3)
+
+# The root of a Ref that names a method of the worker's `Tools`.
+TOOLS = "<tools>"
+MAX_PRINTED = 600
+
+
+class Setup(msgspec.Struct):
+    """All that a worker is told about the code that it runs."""
+
+    files: dict[str, bytes]
+    forbidden: list[str]
+
+
+class Raised(msgspec.Struct):
+    """An exception, as text. `frames` are the submission's own: file, line, function, source."""
+
+    kind: str
+    message: str
+    frames: list[tuple[str, int, str, str]]
+    raised_by_own_code: bool

@@ -1,0 +1,139 @@
+"""Starts worker processes: forks of a clean, warm parent, or else fresh interpreters."""
+
+import json
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from autograder.files import ENGINE
+from autograder.sandbox.wire import Channel
+
+CAN_FORK = hasattr(os, "fork")
+
+# Workers run side by side, so each keeps to one thread. That also makes forking safe.
+_THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
+ONE_THREAD = dict.fromkeys(_THREADS, "1")
+_INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "CUDA_VISIBLE_DEVICES")
+_BOOT = (
+    "import sys; sys.path[:0] = sys.argv[2:]; "
+    "from autograder.sandbox.serve import main; main(sys.argv[1])"
+)
+
+
+class SpawnError(Exception):
+    """A worker could not be started. This is never the submission's doing."""
+
+
+@dataclass
+class Process:
+    pid: int
+    channel: Channel
+    scratch: Path
+    reap: Callable[[], int]
+
+    def end(self) -> int:
+        """Kill the process if it still runs, clear up after it, and return its exit code."""
+        code = self.reap()
+        for pipe in (self.channel.incoming, self.channel.outgoing):
+            with suppress(OSError):
+                pipe.close()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        return code
+
+
+def library_paths() -> list[str]:
+    """The import path, less the course, the handout and any editable install."""
+    prefixes = {Path(prefix).resolve() for prefix in (sys.base_prefix, sys.base_exec_prefix)}
+    return [
+        entry
+        for entry in sys.path
+        if Path(entry).name in ("site-packages", "dist-packages")
+        or (
+            Path(entry).name.lower().startswith(("python3", "lib", "dlls"))
+            and not prefixes.isdisjoint(Path(entry).resolve().parents)
+        )
+    ]
+
+
+class Spawner:
+    """Use as a context manager. The parent warms up in the background from the start."""
+
+    def __init__(self, preload: Sequence[str] = ()) -> None:
+        self._folder = tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True)
+        self._ready = False
+        if CAN_FORK:
+            self._control, theirs = socket.socketpair()
+            with theirs:
+                options = {"control": theirs.fileno(), "preload": list(preload)}
+                self._parent = self._python(
+                    options, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL
+                )
+
+    def __enter__(self) -> "Spawner":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if CAN_FORK:
+            self._control.close()
+            if not self._ready:
+                self._parent.kill()
+            self._parent.communicate()
+        self._folder.cleanup()
+
+    def spawn(self) -> Process:
+        scratch = Path(tempfile.mkdtemp(dir=self._folder.name)).resolve()
+        return self._fork(scratch) if CAN_FORK else self._start_fresh(scratch)
+
+    def _fork(self, scratch: Path) -> Process:
+        (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
+        channel = Channel(os.fdopen(our_in, "rb"), os.fdopen(our_out, "wb"))
+        try:
+            pid = self._ask(str(scratch), [their_in, their_out])
+        finally:
+            os.close(their_in)
+            os.close(their_out)
+        return Process(pid, channel, scratch, reap=lambda: self._ask(pid, []))
+
+    def _start_fresh(self, scratch: Path) -> Process:
+        child = self._python(
+            {"scratch": str(scratch)}, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        )
+        assert child.stdout and child.stdin
+
+        def reap() -> int:
+            child.kill()
+            return child.wait()
+
+        return Process(child.pid, Channel(child.stdout, child.stdin), scratch, reap)
+
+    def _ask(self, request: int | str, pipes: list[int]) -> int:
+        try:
+            if not self._ready:
+                self._ready = bool(self._control.recv(1))
+            socket.send_fds(self._control, [json.dumps(request).encode()], pipes)
+            return int(self._control.recv(32))
+        except (OSError, ValueError) as error:
+            reason = self._parent.communicate()[1].decode(errors="replace")[-1000:]
+            raise SpawnError(f"The process that starts workers has stopped. {reason}") from error
+
+    def _python(self, options: dict[str, Any], **popen: Any) -> "subprocess.Popen[bytes]":
+        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        environment |= ONE_THREAD | {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg"}
+        libraries = library_paths()
+        settings = json.dumps(options | {"libraries": libraries})
+        return subprocess.Popen(
+            [sys.executable, "-B", "-c", _BOOT, settings, *libraries, str(ENGINE.parent)],
+            env=environment,
+            cwd=self._folder.name,
+            stderr=subprocess.PIPE,
+            start_new_session=True,
+            **popen,
+        )

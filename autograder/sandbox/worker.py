@@ -1,0 +1,154 @@
+"""The grader's side of the conversation with one worker."""
+
+import inspect
+import itertools
+import signal
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from typing import Any
+
+import msgspec
+
+from autograder.sandbox import protocol, wire
+from autograder.sandbox.protocol import Raised, Setup
+from autograder.sandbox.spawner import Spawner, SpawnError
+from autograder.sandbox.watchdog import Limits, Watchdog
+from autograder.sandbox.wire import Callback, Ref
+
+START_LIMITS = Limits(seconds=60)
+
+
+class CallRaised(Exception):
+    """The call raised an exception in the worker, which lives on."""
+
+    def __init__(self, raised: Raised) -> None:
+        super().__init__(f"{raised.kind}: {raised.message}")
+        self.raised = raised
+
+
+class WorkerLost(Exception):
+    """The worker is gone. `cause` is timeout, memory, disk, deadline or crash."""
+
+    def __init__(self, cause: str, detail: str = "") -> None:
+        super().__init__(f"{cause} {detail}".strip())
+        self.cause, self.detail = cause, detail
+
+
+def tool(name: str) -> Ref:
+    return Ref(protocol.TOOLS, (name,))
+
+
+class Worker(ABC):
+    """Sends calls, serves calls back, and trusts nothing that it receives."""
+
+    def __init__(self) -> None:
+        self.printed = ""
+        self.alive = True
+        self._callbacks: list[Callable[..., Any]] = []
+
+    @abstractmethod
+    def exchange(self, message: bytes) -> bytes: ...
+
+    def allow(self, limits: Limits) -> None:  # noqa: B027
+        """Start a new allowance of time."""
+
+    def reusable(self) -> bool:
+        return self.alive
+
+    def close(self) -> None:
+        self.alive = False
+
+    def call(self, target: Ref, args: Sequence[Any] = (), keep: int = protocol.KEEP_NOTHING) -> Any:
+        message = wire.encode([protocol.CALL, target, list(args), keep], self._substitute)
+        while True:
+            kind, value = self._read(message)
+            if kind == protocol.RETURN:
+                return value
+            if kind == protocol.RAISE:
+                raise CallRaised(value)
+            message = self.answer_callback(value)
+
+    def answer_callback(self, request: Any) -> bytes:
+        try:
+            number, args, kwargs = request
+            try:
+                function = self._callbacks[number]
+                inspect.signature(function).bind(*args, **kwargs)
+            except (TypeError, IndexError) as error:
+                message = f"a function that the check passed in was called wrongly: {error}"
+                raise CallRaised(Raised("TypeError", message, [], True)) from None
+            return wire.encode([protocol.RETURN, function(*args, **kwargs)], self._substitute)
+        except BaseException:
+            # The worker is in the middle of a call that will now never end.
+            self.close()
+            raise
+
+    def _read(self, message: bytes) -> tuple[int, Any]:
+        try:
+            reply = wire.decode(self.exchange(message))
+            kind, value, printed = msgspec.convert(reply, tuple[int, Any, str])
+            if kind == protocol.RAISE:
+                value = msgspec.convert(value, Raised)
+            elif kind != protocol.RETURN:
+                value = msgspec.convert(value, tuple[int, tuple[Any, ...], dict[str, Any]])
+        except (wire.WireError, msgspec.ValidationError):
+            self.close()
+            raise WorkerLost("crash", "it wrote to the grader's pipe") from None
+        if printed:
+            self.printed = (self.printed + printed)[-protocol.MAX_PRINTED :]
+        return kind, value
+
+    def _substitute(self, value: Any) -> Any:
+        if ref := getattr(value, "_ref", None):
+            return ref
+        if not callable(value):
+            raise wire.WireError(f"a {type(value).__name__} cannot cross the pipe")
+        self._callbacks.append(value)
+        return Callback(len(self._callbacks) - 1)
+
+
+class ProcessWorker(Worker):
+    """A worker in a process of its own, under a watchdog."""
+
+    def __init__(self, spawner: Spawner, setup: Setup) -> None:
+        super().__init__()
+        self._process = spawner.spawn()
+        self._watchdog = Watchdog(self._process.pid)
+        self._exchanges = itertools.count()
+        self._exit_code = 0
+        self.allow(START_LIMITS)
+        try:
+            self._read(wire.encode(msgspec.structs.asdict(setup)))
+        except WorkerLost as error:
+            raise SpawnError(f"A worker did not start: {error}") from error
+
+    def allow(self, limits: Limits) -> None:
+        self._watchdog.allow(limits)
+
+    def reusable(self) -> bool:
+        return self.alive and not self._watchdog.gained_threads()
+
+    def exchange(self, message: bytes) -> bytes:
+        self._watchdog.waiting_on = next(self._exchanges)
+        try:
+            self._process.channel.send(message)
+            return self._process.channel.receive()
+        except EOFError:
+            self.close()
+            raise WorkerLost(self._watchdog.verdict or "crash", self._how_it_ended()) from None
+        finally:
+            self._watchdog.waiting_on = None
+
+    def close(self) -> None:
+        if self.alive:
+            self.alive = False
+            self._watchdog.stop()
+            self._exit_code = self._process.end()
+
+    def _how_it_ended(self) -> str:
+        with suppress(ValueError):
+            # A worker that hung up but lived on was killed by us, which says nothing about it.
+            if (name := signal.Signals(-self._exit_code).name) != "SIGKILL":
+                return f"Python itself crashed ({name})"
+        return "it ended the Python process, or closed the grader's pipe"
