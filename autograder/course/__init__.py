@@ -1,0 +1,1 @@
+"""Reads a course and its assignments, and makes stubs from solutions."""

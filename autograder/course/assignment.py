@@ -1,0 +1,114 @@
+"""Where things are: a course's assignments, their solutions, and its secret seed."""
+
+import os
+import secrets
+from dataclasses import dataclass
+from pathlib import Path
+
+from autograder.course.settings import Settings, read_settings
+from autograder.course.stubs import make_stub
+from autograder.errors import UserError
+from autograder.files import read_tree, write_whole
+
+SETTINGS_FILE = "assignment.toml"
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """A folder of a course, or an unpacked bundle, which has keys in place of a course."""
+
+    name: str
+    folder: Path
+    settings: Settings
+    course: "Course | None" = None
+
+    @classmethod
+    def from_bundle(cls, folder: Path) -> "Assignment":
+        settings = read_settings(folder / SETTINGS_FILE)
+        return cls(settings.name, folder.resolve(), settings)
+
+    @property
+    def solution_folder(self) -> Path:
+        return (
+            self.course.root / "solutions" / self.name if self.course else self.folder / "solution"
+        )
+
+    @property
+    def data_home(self) -> Path:
+        return self.course.root if self.course else self.folder
+
+    def solution(self) -> dict[str, bytes]:
+        return _read_files(self.solution_folder, self.settings.files)
+
+    def stubs(self) -> dict[str, bytes]:
+        """The stubs as students get them, or nothing in a handout, where they are worked on."""
+        if self.course:
+            solution = self.solution().items()
+            return {
+                name: make_stub(source.decode(), self.solution_folder / name).encode()
+                for name, source in solution
+            }
+        return read_tree(self.folder / "stubs")
+
+    def provided(self) -> dict[str, bytes]:
+        return _read_files(self.folder, self.settings.provided)
+
+
+def _read_files(folder: Path, names: list[str]) -> dict[str, bytes]:
+    for name in names:
+        if not (folder / name).is_file():
+            raise UserError(f"{folder / name} is missing. Restore it, or edit {SETTINGS_FILE}.")
+    return {name: (folder / name).read_bytes() for name in names}
+
+
+@dataclass(frozen=True)
+class Course:
+    root: Path
+
+    @classmethod
+    def find(cls, *starts: Path) -> "Course":
+        for start in starts or (Path.cwd(),):
+            for folder in (start.resolve(), *start.resolve().parents):
+                if (folder / "assignments").is_dir() and (folder / "solutions").is_dir():
+                    return cls(folder)
+        raise UserError(
+            "This is not a course. Run the command in the folder that holds assignments/ and "
+            "solutions/, or in an unpacked handout."
+        )
+
+    @property
+    def cache(self) -> Path:
+        return self.root / ".cache"
+
+    def names(self) -> list[str]:
+        return sorted(path.parent.name for path in self.root.glob(f"assignments/*/{SETTINGS_FILE}"))
+
+    def assignment(self, name: str) -> Assignment:
+        if name not in self.names():
+            raise UserError(
+                f"There is no assignment {name!r}. Choose one of: {', '.join(self.names())}."
+            )
+        folder = self.root / "assignments" / name
+        return Assignment(name, folder, read_settings(folder / SETTINGS_FILE), self)
+
+    def assignments(self, name: str | None = None) -> list[Assignment]:
+        """The named assignment, or all of them."""
+        return [self.assignment(each) for each in ([name] if name else self.names())]
+
+    def secret_seed(self) -> int:
+        """Made on first use. Staff who share the file grade alike."""
+        path = self.root / "solutions" / "secret-seed.txt"
+        if not path.exists():
+            from filelock import FileLock
+
+            os.makedirs(self.cache, mode=0o700, exist_ok=True)
+            with FileLock(self.cache / "seed.lock"):
+                if not path.exists():
+                    write_whole(path, f"{secrets.randbits(128)}\n", mode=0o600)
+        try:
+            return int(path.read_text(encoding="utf-8-sig"))
+        except ValueError:
+            raise UserError(
+                f"{path} must hold one whole number. Restore it from a colleague's copy, or "
+                "delete it to draw new secret cases."
+            ) from None
