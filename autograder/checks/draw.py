@@ -1,0 +1,63 @@
+"""Drawing a case. Hypothesis is imported only here and only when a key is built."""
+
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+if TYPE_CHECKING:
+    from hypothesis.strategies import SearchStrategy
+
+T = TypeVar("T")
+Case = dict[str, Any]
+
+
+class Unsuitable(Exception):
+    """This case is not to go in the key."""
+
+
+def assume(condition: object) -> None:
+    """Discard the case unless `condition` holds. Never base it on the student's results."""
+    if not condition:
+        raise Unsuitable
+
+
+class Draw:
+    """Hypothesis chooses the shapes and settings, and shrinks them. `rng` fills the arrays."""
+
+    def __init__(self, draw: Callable[["SearchStrategy[Any]"], Any], seed: int) -> None:
+        self._draw = draw
+        self.rng = np.random.default_rng([seed, self.integer(0, 999)])
+
+    def __call__(self, strategy: "SearchStrategy[T]") -> T:
+        return self._draw(strategy)
+
+    def integer(self, low: int, high: int) -> int:
+        """From `low` to `high`, both included."""
+        from hypothesis.strategies import integers
+
+        return self(integers(low, high))
+
+    def choice(self, *options: T) -> T:
+        """One of the options. Put the simplest first."""
+        return options[self.integer(0, len(options) - 1)]
+
+    def size(self, low: int = 1, high: int = 5, rarely: int | None = None) -> int:
+        """A length from `low` to `high`, or about one time in eight the large one, `rarely`."""
+        return rarely if rarely and self.integer(0, 7) == 6 else self.integer(low, high)
+
+    def normal(self, *shape: int) -> NDArray[np.float64]:
+        return self.rng.standard_normal(shape)
+
+    def labels(self, count: int, classes: int) -> NDArray[np.int64]:
+        return self.rng.integers(classes, size=count)
+
+    def pixels(self, *shape: int) -> NDArray[np.uint8]:
+        return self.rng.integers(256, size=shape, dtype=np.uint8)
+
+    def seed(self) -> int:
+        return int(self.rng.integers(2**31))
+
+    def shuffled(self, items: Sequence[T]) -> list[T]:
+        return [items[index] for index in self.rng.permutation(len(items))]

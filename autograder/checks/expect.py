@@ -1,0 +1,116 @@
+"""Comparing results: first the type, then the shape, then the values."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from autograder.checks.failure import Detail, Evidence, Failure
+from autograder.checks.patterns import describe_pattern
+from autograder.checks.show import SMALL_ARRAY, assign, show
+
+Array = NDArray[Any]
+
+# Relative to each value plus the largest value, so that sums may be taken in any order.
+FLOAT64_TOLERANCE = 1e-6
+FLOAT32_TOLERANCE = 5e-5
+# What rounding leaves of a zero, as a share of the tolerance.
+_FLOOR = 1e-2
+
+
+def expect(condition: object, problem: str, got: str = "", hint: str = "") -> None:
+    """Fail unless `condition` holds. Keep `problem` the same for all cases; values go in `got`."""
+    if not condition:
+        raise Failure(problem, lambda: [("Got", got)] if got else [], Evidence(problem), hint)
+
+
+def unpack(result: Any, *names: str) -> Any:
+    """The parts of a result that should be a tuple of these names."""
+    if isinstance(result, tuple | list) and len(result) == len(names):
+        return result
+    count = f"{len(result)} values" if isinstance(result, tuple | list) else show(result)
+    raise Failure(
+        f"It should return {len(names)} values: {', '.join(names)}.",
+        lambda: [("Got", count)],
+        hint=_hint_for(result),
+    )
+
+
+def _hint_for(result: Any) -> str:
+    return "Is a `return` missing?" if result is None else ""
+
+
+def as_array(value: Any, what: str, shape: tuple[int, ...] | None = None) -> Array:
+    """A result as an array of real numbers, of this shape if one is given."""
+    try:
+        array = np.asarray(value)
+    except ValueError:
+        array = np.asarray(None)
+    if array.dtype.kind not in "biuf":
+        kind = "a number" if shape == () else "an array of numbers"
+        raise Failure(
+            f"{what} should be {kind}.", lambda: [("Got", show(value))], hint=_hint_for(value)
+        )
+    if shape is not None and array.shape != shape:
+        hint = "Follow the shapes in the docstring through your code."
+        if np.squeeze(array).shape == tuple(length for length in shape if length != 1):
+            more = array.ndim > len(shape)
+            hint = "Look for a `keepdims` or a reshape." if more else "Did an axis get squeezed?"
+        wanted = "be one number" if shape == () else f"have shape {shape}"
+        raise Failure(f"{what} should {wanted}, but has shape {array.shape}.", hint=hint)
+    return array
+
+
+def tolerance_of(array: Array) -> float:
+    single = array.dtype.kind == "f" and array.itemsize < 8
+    return FLOAT32_TOLERANCE if single else FLOAT64_TOLERANCE
+
+
+def expect_close(
+    got: Any,
+    expected: Any,
+    what: str = "result",
+    hint: str = "",
+    within: float | None = None,
+    scale: float = 0.0,
+) -> None:
+    """Fail unless the values agree to rounding, or to an absolute margin `within`.
+
+    `scale` is the size of the numbers that went into the result, where it is a small difference.
+    """
+    expected = as_array(expected, what)
+    got = as_array(got, what, expected.shape)
+    if not got.size or (got == expected).all():
+        return
+    relative = max(tolerance_of(got), tolerance_of(expected))
+    got, expected = got.astype(float), expected.astype(float)
+    size = np.abs(expected)
+    allowed = relative * (size + max(size.max(), scale, _FLOOR)) if within is None else within
+    wrong = ~(np.abs(got - expected) <= allowed)
+    if wrong.any():
+        evidence = Evidence.of(what, got, within or relative * np.abs(got).max())
+        raise Failure(
+            f"{what} is wrong.", lambda: compare(got, expected, wrong, what), evidence, hint
+        )
+
+
+def compare(got: Array, expected: Array, wrong: Array, what: str) -> Iterator[Detail]:
+    """Expected beside got, where they differ most, and the pattern of the error."""
+    pattern = describe_pattern(got, expected, wrong)
+    error = np.where(wrong, np.nan_to_num(np.abs(got - expected), nan=np.inf), -1)
+    index = np.unravel_index(error.argmax(), got.shape)
+    if all(np.array_equal(a, np.round(a)) and np.abs(a).max() < 1e9 for a in (got, expected)):
+        got, expected = got.astype(int), expected.astype(int)
+    place = f"{what}[{', '.join(map(str, index))}]" if index else what
+    count = f"{wrong.sum()} of {wrong.size} values differ"
+    if 1 < got.size <= SMALL_ARRAY // 2:
+        yield "Expected", assign(what, expected)
+        yield "Got", assign(what, got)
+        summary = f"{count}; {place} is {show(got[index])}, not {show(expected[index])}."
+    else:
+        yield "Expected", assign(place, expected[index])
+        yield "Got", assign(place, got[index])
+        summary = f"{count}." if got.size > 1 else ""
+    if summary or pattern:
+        yield "", f"{summary} {pattern}".strip()

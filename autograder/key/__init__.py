@@ -1,0 +1,1 @@
+"""The answer key: drawn cases, recorded answers and the fingerprints of mistakes."""

@@ -1,0 +1,188 @@
+"""Builds a key. The solution and its variants run in workers, as submissions do."""
+
+import json
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, suppress
+from functools import partial
+from pathlib import Path
+
+import msgspec
+
+from autograder.checks.code import Code
+from autograder.checks.definition import Check
+from autograder.checks.draw import Case, Unsuitable
+from autograder.checks.failure import Evidence, Failure
+from autograder.checks.images import draw_sample
+from autograder.checks.show import SMALL_ARRAY, show_case
+from autograder.course.assignment import Course
+from autograder.course.stubs import public_names
+from autograder.errors import UserError
+from autograder.files import digest, write_whole
+from autograder.key import drawing
+from autograder.key.edits import Files, Form, Mistake, load_forms, load_mistakes
+from autograder.key.fingerprint import Fingerprint
+from autograder.key.model import CheckKey, Key, Recorded
+from autograder.sandbox.spawner import Spawner
+from autograder.sandbox.worker import ProcessWorker
+from autograder.trials.session import Session, StartWorker
+from autograder.trials.suite import Suite, blame_author
+from autograder.trials.tape import Recorder
+
+
+class Builder(ExitStack):
+    """Draws keys for one assignment. Use as a context manager."""
+
+    def __init__(self, suite: Suite, start_worker: StartWorker) -> None:
+        super().__init__()
+        self.suite, self._start_worker = suite, start_worker
+        self._solution = suite.assignment.solution()
+        self._modules = public_names(suite.assignment.stubs())
+        self._reference = self.enter_context(self._session(self._solution))
+        self._forms = [
+            (form, self.enter_context(self._session(form.apply(self._solution))))
+            for form in load_forms(suite.assignment)
+        ]
+        # The names that each check calls itself.
+        self._uses: dict[str, set[str]] = {id: set() for id in suite.checks}
+        self._versions: dict[str, list[Session]] = {}
+
+    def build(self, seed: int, public: bool, name: str = "") -> Key:
+        cases = {id: self._draw(check, seed, public) for id, check in self.suite.checks.items()}
+        mistakes = load_mistakes(self.suite.assignment) if public else []
+        for mistake in mistakes:
+            self._add_small_case(mistake, cases, seed)
+        for recorded in cases.values():
+            recorded.sort(key=lambda entry: sum(drawing.array_sizes(entry.case)))
+        prints: dict[str, list[Fingerprint]] = {id: [] for id in cases}
+        for mistake in mistakes:
+            for id, fingerprint in self._fingerprints(mistake, cases):
+                prints[id].append(fingerprint)
+        return Key(name, self._modules, {id: CheckKey.pack(cases[id], prints[id]) for id in cases})
+
+    def _session(self, files: Files) -> Session:
+        return Session(self.suite, self._modules, files, self._start_worker)
+
+    def _checks_of(self, edit: Form) -> list[Check]:
+        names = edit.touches(self._solution, self._modules)
+        return [check for id, check in self.suite.checks.items() if self._uses[id] & names]
+
+    def _draw(self, check: Check, seed: int, public: bool) -> list[Recorded]:
+        if check.images:
+            split, seed = "practice" if public else "test", drawing.seed_for(check, seed)
+            return [Recorded(draw_sample(self.suite.dataset, check.images, split, seed), [[]])]
+        count = check.count if public else (check.count + 1) // 2
+        seed = seed if public else int(digest("secret", seed), 16)
+        drawn: list[Recorded] = []
+        with blame_author(self.suite.assignment.folder / "checks.py", f"check {check.id}: "):
+            if check.cases:
+                drawing.explore(check, seed, count, lambda c: drawn.append(self._record(check, c)))
+            else:
+                drawn.append(self._record(check, {}))
+        if len(drawn) < count:
+            raise UserError(
+                f"{_place(check)}: only {len(drawn)} of {count} cases of {check.id} were suitable. "
+                "Draw what the check needs directly, so that `assume` rejects fewer."
+            )
+        return drawn
+
+    def _record(self, check: Check, case: Case) -> Recorded:
+        answers = [self._answers(self._reference, check, case)]
+        if check.id not in self._versions:
+            self._uses[check.id] = set(self._reference.used)
+            self._versions[check.id] = [
+                session for form, session in self._forms if check in self._checks_of(form)
+            ]
+        self._uses[check.id] |= set(self._reference.used)
+        if answers[0]:
+            answers += [self._answers(version, check, case) for version in self._versions[check.id]]
+        return Recorded(case, answers)
+
+    def _answers(self, session: Session, check: Check, case: Case) -> list[object]:
+        session.begin(check)
+        recorder = Recorder(session)
+        try:
+            session.run(check, case, Code(recorder, session.names))
+        except Failure as failure:
+            details = "".join(f"\n{label} {text}" for label, text in failure.explain())
+            raise UserError(
+                f"{_place(check)}: the solution fails {check.id}. {failure.problem}{details}\n"
+                f"{show_case(case)}\nMend the solution or the check. A solution must give the "
+                "same result for the same arguments."
+            ) from None
+        return recorder.answers
+
+    def _add_small_case(
+        self, mistake: Mistake, cases: dict[str, list[Recorded]], seed: int
+    ) -> None:
+        """Unless a drawn case that fits on a screen shows the mistake, have Hypothesis find one."""
+        checks = [check for check in self._checks_of(mistake) if check.count >= 50]
+        with self._session(mistake.apply(self._solution)) as session:
+            for check in checks:
+                small = [r for r in cases[check.id] if _is_small(r.case)]
+                if any(_evidence(session, check, recorded) for recorded in small):
+                    return
+            showing = (c for c in checks if any(_evidence(session, c, r) for r in cases[c.id]))
+            if not (found := next(showing, None)) or not any(
+                _is_small(recorded.case) for recorded in cases[found.id]
+            ):
+                return
+
+            def fails(case: Case) -> bool:
+                with suppress(Unsuitable):
+                    return bool(_evidence(session, found, self._record(found, case)))
+                return False
+
+            if case := drawing.smallest_failing(found, seed, fails):
+                cases[found.id].append(self._record(found, case))
+
+    def _fingerprints(
+        self, mistake: Mistake, cases: dict[str, list[Recorded]]
+    ) -> Iterator[tuple[str, Fingerprint]]:
+        """One for the mistake in each permitted form that it can be made in."""
+        versions = [mistake.apply(self._solution)]
+        for form, _ in self._forms:
+            with suppress(UserError):
+                if set(form.names) & set(mistake.names):
+                    versions.append(form.apply(versions[0]))
+        for files in versions:
+            with self._session(files) as session:
+                for check in self._checks_of(mistake):
+                    evidence = [_evidence(session, check, each) for each in cases[check.id]]
+                    about = mistake.id, mistake.when, mistake.advice, mistake.named_by
+                    if any(evidence):
+                        yield check.id, Fingerprint(*about, evidence)
+
+
+def _is_small(case: Case) -> bool:
+    return max(drawing.array_sizes(case), default=0) <= SMALL_ARRAY
+
+
+def _evidence(session: Session, check: Check, recorded: Recorded) -> Evidence | None:
+    with blame_author(session.suite.assignment.folder / "checks.py", f"check {check.id}: "):
+        try:
+            session.begin(check)
+            session.run(check, recorded.case, recorded.solution(session))
+        except Failure as failure:
+            return failure.evidence
+    return None
+
+
+def _place(check: Check) -> str:
+    return f"{check.body.__code__.co_filename}, line {check.body.__code__.co_firstlineno}"
+
+
+def main() -> None:
+    """Runs in a fresh interpreter. The order comes on standard input, because it holds the seed."""
+    root, name, seed, public, key_name, path = json.load(sys.stdin)
+    drawing.hide_own_literals()
+    try:
+        assignment = Course(Path(root)).assignment(name)
+        with (
+            Spawner(assignment.settings.preload) as spawner,
+            Builder(Suite.load(assignment), partial(ProcessWorker, spawner)) as builder,
+        ):
+            key = builder.build(seed, public, key_name)
+        write_whole(Path(path), msgspec.msgpack.encode(key), mode=0o600)
+    except (UserError, OSError) as error:
+        sys.exit(str(error))

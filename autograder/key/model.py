@@ -1,0 +1,55 @@
+"""What a key holds."""
+
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import msgspec
+
+from autograder.checks.code import Code
+from autograder.checks.draw import Case
+from autograder.key.fingerprint import Fingerprint
+from autograder.sandbox import wire
+from autograder.trials.session import Session
+from autograder.trials.tape import Replay
+
+
+class Recorded(NamedTuple):
+    """A case, with the answers of the solution and then of each other permitted form."""
+
+    case: Case
+    answers: list[list[Any]]
+
+    def solution(self, session: Session, form: int = 0) -> Code:
+        return Code(Replay(self.answers[form]), session.names)
+
+
+class CheckKey(msgspec.Struct, dict=True):
+    packed_cases: bytes
+    packed_fingerprints: bytes
+
+    @classmethod
+    def pack(cls, cases: list[Recorded], prints: list[Fingerprint]) -> "CheckKey":
+        return cls(wire.encode([list(case) for case in cases]), msgspec.msgpack.encode(prints))
+
+    @cached_property
+    def cases(self) -> list[Recorded]:
+        return [Recorded(*entry) for entry in wire.decode(self.packed_cases)]
+
+    @cached_property
+    def fingerprints(self) -> list[Fingerprint]:
+        return msgspec.msgpack.decode(self.packed_fingerprints, type=list[Fingerprint])
+
+
+class Key(msgspec.Struct):
+    # A hash of everything that shaped it.
+    digest: str
+    # The module of each name that students write.
+    modules: dict[str, str]
+    checks: dict[str, CheckKey]
+
+
+class Keys(NamedTuple):
+    """A student has the public key only."""
+
+    public: Key
+    secret: Key | None = None

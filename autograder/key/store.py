@@ -1,0 +1,94 @@
+"""Finds keys: in a bundle, in the course's cache, or by building them."""
+
+import json
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import msgspec
+
+from autograder.course.assignment import Assignment
+from autograder.datasets.sources import packed_path
+from autograder.errors import UserError
+from autograder.files import ENGINE, digest, read_tree
+from autograder.key.model import Key, Keys
+from autograder.sandbox.spawner import ONE_THREAD
+
+PUBLIC_SEED = 0
+PUBLIC_FILE, SECRET_FILE = "data/public.key", "data/secret.key"
+_SHAPING_PACKAGES = ("checks", "datasets", "key", "sandbox", "trials")
+
+
+def read_key(path: Path) -> Key:
+    try:
+        return msgspec.msgpack.decode(path.read_bytes(), type=Key)
+    except (OSError, msgspec.DecodeError):
+        raise UserError(f"{path} is missing or damaged. Unpack the zip again.") from None
+
+
+def key_path(assignment: Assignment, seed: int | None) -> Path:
+    """The cached key for a secret seed, or for None the public one. Builds it if need be."""
+    course = assignment.course
+    assert course
+    settings = assignment.settings
+    name = digest(
+        seed,
+        settings.dataset,
+        settings.forbidden_imports,
+        packed_path(settings.dataset, course.root).read_bytes(),
+        (assignment.folder / "checks.py").read_bytes(),
+        assignment.solution(),
+        assignment.provided(),
+        read_tree(assignment.solution_folder, "*.py"),
+        *(read_tree(ENGINE / package) for package in _SHAPING_PACKAGES),
+    )
+    path = course.cache / "keys" / f"{assignment.name}-{name}.key"
+    if not path.exists():
+        from filelock import FileLock
+
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(path.with_suffix(".lock")):
+            if not path.exists():
+                public = seed is None
+                seed = PUBLIC_SEED if seed is None else seed
+                _build([str(course.root), assignment.name, seed, public, name, str(path)], path)
+    return path
+
+
+def _build(order: list[object], path: Path) -> None:
+    boot = "import sys; sys.path.append(sys.argv[1]); from autograder.key.build import main; main()"
+    done = subprocess.run(
+        [sys.executable, "-c", boot, str(ENGINE.parent)],
+        input=json.dumps(order),
+        env=os.environ | ONE_THREAD | {"PYTHONHASHSEED": "0"},
+        cwd=path.parent,
+        capture_output=True,
+        text=True,
+    )
+    if done.returncode:
+        raise UserError(f"The answer key could not be built.\n{done.stderr.strip()}")
+
+
+def public_keys(assignment: Assignment) -> Keys:
+    path = key_path(assignment, None) if assignment.course else assignment.folder / PUBLIC_FILE
+    return Keys(read_key(path))
+
+
+def grading_keys(assignment: Assignment, seed: int | None = None) -> Keys:
+    """Both keys. `seed` stands in for the course's secret one."""
+    if assignment.course is None:
+        return Keys(*(read_key(assignment.folder / name) for name in (PUBLIC_FILE, SECRET_FILE)))
+    seed = assignment.course.secret_seed() if seed is None else seed
+    return Keys(read_key(key_path(assignment, None)), read_key(key_path(assignment, seed)))
+
+
+def prepare_keys(assignments: list[Assignment], seed: int | None, jobs: int) -> None:
+    """Build the missing keys of several assignments side by side."""
+    orders: list[tuple[Assignment, int | None]] = [(each, None) for each in assignments]
+    for each in assignments:
+        assert each.course
+        orders.append((each, each.course.secret_seed() if seed is None else seed))
+    with ThreadPoolExecutor(jobs) as pool:
+        list(pool.map(lambda order: key_path(*order), orders))

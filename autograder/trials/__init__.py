@@ -1,0 +1,1 @@
+"""Runs one check on one case: shared by building a key and by grading."""

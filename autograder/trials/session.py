@@ -1,0 +1,154 @@
+"""One version of the code, and the workers that run it one after another."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, TypeVar
+
+from autograder.checks.code import Code, Remote
+from autograder.checks.definition import Check
+from autograder.checks.draw import Case
+from autograder.checks.failure import Failure
+from autograder.checks.images import Images
+from autograder.checks.show import show
+from autograder.sandbox.protocol import KEEP_NOTHING, TOOLS, Setup
+from autograder.sandbox.watchdog import Limits
+from autograder.sandbox.wire import Ref
+from autograder.sandbox.worker import CallRaised, Worker, WorkerLost, tool
+from autograder.trials import faults
+from autograder.trials.suite import Suite
+
+T = TypeVar("T")
+StartWorker = Callable[[Setup], Worker]
+IMPORT_SECONDS = 10
+
+
+class Session:
+    """Use as a context manager. Whatever goes wrong in the worker arrives as a `Failure`."""
+
+    def __init__(
+        self,
+        suite: Suite,
+        modules: Mapping[str, str],
+        files: Mapping[str, bytes],
+        start_worker: StartWorker,
+        deadline: float = math.inf,
+    ) -> None:
+        """`modules` gives the module of each name that students write."""
+        self.suite, self._start_worker, self._deadline = suite, start_worker, deadline
+        provided = suite.assignment.provided()
+        self._setup = Setup({**files, **provided}, suite.assignment.settings.forbidden_imports)
+        self.names = {name: Ref(module, (name,)) for name, module in modules.items()}
+        self.names |= {file[:-3]: Ref(file[:-3]) for file in provided}
+        self._own = set(modules.values())
+        self._unimportable = {
+            file[:-3]: Failure(
+                f"{file} is missing.", hint="Hand it in under that name.", cause="missing"
+            ).at_import_time()
+            for file in suite.assignment.settings.files
+            if file not in files
+        }
+        self.worker: Worker | None = None
+        # Whether the present check is the first that this worker has met.
+        self.fresh = True
+        # The names that the present check has used, the latest last.
+        self.used: dict[str, None] = {}
+        self.case: Case = {}
+        self._last_call: tuple[Ref, Sequence[Any]] | None = None
+        self._limits = suite.limits()
+
+    def __enter__(self) -> "Session":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def alive(self) -> bool:
+        return self.worker is not None and self.worker.alive
+
+    def close(self) -> None:
+        if self.worker:
+            self.worker.close()
+
+    def begin(self, check: Check) -> None:
+        """Make a worker ready for a check, and start that check's clock."""
+        self.used, self.case, self._last_call = {}, {}, None
+        self.fresh = not (self.worker and self.worker.reusable())
+        if self.fresh:
+            self._start()
+        self._allow(self.suite.limits(check))
+        self.call(tool("reset"), (), KEEP_NOTHING)
+
+    def run(self, check: Check, case: Case, solution: Code, credible: bool = True) -> float | None:
+        assert self.worker
+        self.case, self._last_call, self.worker.printed = case, None, ""
+        if check.images:
+            case, self.case = {"images": Images(self.suite.dataset, case)}, {}
+        student = Code(self, self.names, credible)
+        return check.run(case, student=student, solution=solution, device=self.suite.device)
+
+    def call(self, target: Ref, args: Sequence[Any], keep: int) -> Any:
+        assert self.worker
+        refs = [target, *(arg._ref for arg in args if isinstance(arg, Remote))]
+        for ref in refs:
+            if ref.root in self._own:
+                self.used.pop(ref.path[0], None)
+                self.used[ref.path[0]] = None
+                if ref.root in self._unimportable:
+                    raise self._unimportable[ref.root].with_traceback(None)
+        if target.root != TOOLS:
+            self._last_call = target, args
+        elif len(refs) > 1 and refs[1].root in self._own:
+            self._last_call = refs[1], args[1:]
+        try:
+            return self.worker.call(target, args, keep)
+        except (CallRaised, WorkerLost) as error:
+            raise self._failure(error, self.describe_call() or "Your code") from None
+
+    def remember(self, compute: Callable[[], T]) -> T:
+        return compute()
+
+    def describe_call(self) -> str:
+        """The latest call, with each argument under the name that it has in the case."""
+        if not self._last_call:
+            return ""
+        target, args = self._last_call
+        unused = dict(self.case)
+
+        def label(value: Any) -> str:
+            for name in [name for name, entry in unused.items() if entry is value][:1]:
+                del unused[name]
+                return name
+            if isinstance(value, Remote):
+                return ".".join(value._ref.path) or "..."
+            return show(value) if isinstance(value, int | float | str) else "..."
+
+        return f"{'.'.join(target.path)}({', '.join(map(label, args))})"
+
+    def _failure(self, error: CallRaised | WorkerLost, doing: str) -> Failure:
+        if isinstance(error, CallRaised):
+            return faults.from_exception(error.raised, doing)
+        return faults.from_loss(error, doing, self._limits)
+
+    def _allow(self, limits: Limits) -> None:
+        assert self.worker
+        self._limits = replace(limits, deadline=self._deadline)
+        self.worker.allow(self._limits)
+
+    def _start(self) -> None:
+        """Start a worker and import the files. One that fails to import is not tried again."""
+        self.close()
+        self.worker = self._start_worker(self._setup)
+        for file in self.suite.assignment.settings.files:
+            if (module := file[:-3]) in self._unimportable:
+                continue
+            self._allow(replace(self.suite.limits(), seconds=IMPORT_SECONDS))
+            try:
+                self.worker.call(tool("load"), [module])
+            except (CallRaised, WorkerLost) as error:
+                failure = self._failure(error, f"Importing {file}")
+                failure.hint = failure.hint if failure.cause == "exception" else ""
+                failure.hint = failure.hint or faults.GUARD
+                self._unimportable[module] = failure.at_import_time()
+                return self._start()

@@ -1,0 +1,93 @@
+"""An assignment's checks, with its settings applied."""
+
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from autograder.checks.definition import Check, Checks
+from autograder.course.assignment import SETTINGS_FILE, Assignment
+from autograder.course.settings import CheckSettings
+from autograder.datasets.dataset import Dataset
+from autograder.datasets.sources import load_dataset
+from autograder.errors import UserError
+from autograder.sandbox.watchdog import Limits
+
+
+@contextmanager
+def blame_author(path: Path, doing: str = "") -> Iterator[None]:
+    """Report an exception as a fault at the last line of `path` that it passed through."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        stack = traceback.extract_tb(error.__traceback__)
+        lines = [f", line {frame.lineno}" for frame in stack if frame.filename == str(path)]
+        place = f"{path}{lines[-1] if lines else ''}"
+        raise UserError(f"{place}: {doing}{type(error).__name__}: {error}") from error
+
+
+def run_author_file(path: Path) -> dict[str, Any]:
+    """Its globals. It stays out of `sys.modules`, where Hypothesis would mine it for literals."""
+    namespace: dict[str, Any] = {"__name__": __name__}
+    with blame_author(path):
+        exec(compile(path.read_bytes(), path, "exec"), namespace)
+    return namespace
+
+
+@dataclass(frozen=True)
+class Suite:
+    assignment: Assignment
+    checks: dict[str, Check]
+    device: str = "cpu"
+
+    @classmethod
+    def load(cls, assignment: Assignment, device: str = "cpu") -> "Suite":
+        namespace = run_author_file(assignment.folder / "checks.py")
+        found = [c for group in namespace.values() if isinstance(group, Checks) for c in group]
+        # Training is slow, so it comes last.
+        checks = {c.id: c for c in sorted(found, key=lambda c: c.images is not None)}
+        for id, settings in assignment.settings.checks.items():
+            if id not in checks:
+                raise UserError(
+                    f"{assignment.folder / SETTINGS_FILE} has [checks.{id}], but there is no such "
+                    f"check. The checks are: {', '.join(checks)}."
+                )
+            checks[id] = replace(
+                checks[id],
+                points=settings.points or checks[id].points,
+                seconds=settings.seconds or checks[id].seconds,
+            )
+        return cls(assignment, checks, device)
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        return load_dataset(self.assignment.settings.dataset, self.assignment.data_home)
+
+    def settings(self, check: Check) -> CheckSettings:
+        return self.assignment.settings.checks.get(check.id, CheckSettings())
+
+    def limits(self, check: Check | None = None) -> Limits:
+        settings = self.assignment.settings
+        return Limits((check and check.seconds) or settings.seconds, settings.memory_mb)
+
+    def thresholds(self, check: Check) -> list[float]:
+        dataset = self.assignment.settings.dataset
+        if dataset not in (thresholds := self.settings(check).thresholds):
+            raise UserError(
+                f"{self.assignment.folder / SETTINGS_FILE} has no threshold for {check.id} on "
+                f"{dataset}. `autograder calibrate -a {self.assignment.name}` proposes one."
+            )
+        return sorted(thresholds[dataset])
+
+    def select(self, pattern: str | None) -> list[Check]:
+        """The check with this id, or all whose id holds it."""
+        if pattern in self.checks:
+            return [self.checks[pattern]]
+        if chosen := [check for id, check in self.checks.items() if (pattern or "") in id]:
+            return chosen
+        raise UserError(f"No check matches {pattern!r}. The checks are: {', '.join(self.checks)}.")
