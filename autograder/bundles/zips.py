@@ -1,0 +1,84 @@
+"""The handout and the Gradescope zip."""
+
+import io
+import zipfile
+from collections.abc import Iterable, Mapping
+
+from autograder.bundles.generated import TEMPLATES, generated_files
+from autograder.course.assignment import SETTINGS_FILE, Assignment
+from autograder.datasets.sources import SOURCES, load_dataset, packed_path
+from autograder.files import ENGINE, read_tree
+from autograder.key.store import PUBLIC_FILE, SECRET_FILE, key_path
+
+ENGINE_NEEDS = ["click>=8.1", "msgspec[toml]>=0.18.6", "numpy>=1.26", "psutil>=5.9"]
+HANDOUT_NEEDS = ["matplotlib>=3.7", "pytest>=8"]
+GRADESCOPE_NEEDS = ["gradescope-utils>=0.5,<0.6"]
+_STAFF_ONLY = ("verify/", "bundles/")
+
+
+def zipped(files: Mapping[str, bytes]) -> bytes:
+    """The same files always give the same bytes."""
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        for name, content in sorted(files.items()):
+            member = zipfile.ZipInfo(name)
+            member.external_attr = (0o100755 if content.startswith(b"#!") else 0o100644) << 16
+            method = zipfile.ZIP_STORED if name.endswith(".npz") else zipfile.ZIP_DEFLATED
+            archive.writestr(member, content, method)
+    return packed.getvalue()
+
+
+def _under(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+    return {f"{folder}/{name}": content for name, content in files.items()}
+
+
+def _lines(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _common(assignment: Assignment) -> dict[str, bytes]:
+    """A bundle is an assignment's folder, with the engine and the public key beside it."""
+    engine = {n: code for n, code in read_tree(ENGINE).items() if not n.startswith(_STAFF_ONLY)}
+    settings = (assignment.folder / SETTINGS_FILE).read_text("utf-8-sig")
+    return {
+        **_under("autograder", engine),
+        **assignment.provided(),
+        SETTINGS_FILE: f'name = "{assignment.name}"\n{settings}'.encode(),
+        "checks.py": (assignment.folder / "checks.py").read_bytes(),
+        PUBLIC_FILE: key_path(assignment, None).read_bytes(),
+        **_under(
+            "data", read_tree(assignment.data_home / "data", f"{assignment.settings.dataset}*.txt")
+        ),
+    }
+
+
+def handout(assignment: Assignment) -> bytes:
+    files = _common(assignment) | generated_files(assignment)
+    files |= read_tree(assignment.folder, "experiment.py") | read_tree(TEMPLATES / "handout", "*")
+    needs = ENGINE_NEEDS + HANDOUT_NEEDS + assignment.settings.requires
+    name = assignment.settings.dataset
+    if name not in SOURCES or SOURCES[name].may_hand_out:
+        files[f"data/{name}.npz"] = load_dataset(name, assignment.data_home).pack(
+            "train", "practice"
+        )
+    else:
+        needs.append("pooch[progress]>=1.8")
+    return zipped(files | {"requirements.txt": _lines(needs)})
+
+
+def gradescope(assignment: Assignment) -> bytes:
+    assert assignment.course
+    name = assignment.settings.dataset
+    return zipped(
+        {
+            **_common(assignment),
+            **read_tree(TEMPLATES / "gradescope", "*"),
+            **_under("solution", assignment.solution()),
+            **_under("stubs", assignment.stubs()),
+            SECRET_FILE: key_path(assignment, assignment.course.secret_seed()).read_bytes(),
+            f"data/{name}.npz": packed_path(name, assignment.data_home).read_bytes(),
+            "requirements.txt": _lines(
+                ENGINE_NEEDS + GRADESCOPE_NEEDS + assignment.settings.requires
+            ),
+        }
+    )

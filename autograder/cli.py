@@ -1,0 +1,64 @@
+"""The command line. Each command's module is imported only when it is run."""
+
+import importlib
+import importlib.util
+import os
+import sys
+from typing import Any
+
+import click
+
+from autograder.errors import UserError
+
+# Name, and the line that `--help` shows for it.
+COMMANDS = {
+    "check": "Check your own work on the public cases.",
+    "submit": "Zip the files to hand in.",
+    "grade": "Grade a class.",
+    "replay": "Show one student's failure in full, secret cases included.",
+    "build": "Make the handout and the Gradescope zip.",
+    "stubs": "Regenerate the stubs and task tables from the solutions.",
+    "verify": "Prove the checks on solutions, stubs and known mistakes.",
+    "calibrate": "Propose accuracy thresholds.",
+    "gradescope": "Grade the submission in a Gradescope container.",
+}
+STUDENT_COMMANDS = ("check", "submit")
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        # Bundles leave out the parts of the engine that need a course.
+        return list(
+            COMMANDS if importlib.util.find_spec("autograder.bundles") else STUDENT_COMMANDS
+        )
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in (*self.list_commands(ctx), "gradescope"):
+            return None
+        command: click.Command = getattr(
+            importlib.import_module(f"autograder.commands.{cmd_name}"), cmd_name
+        )
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, COMMANDS[name]) for name in self.list_commands(ctx)])
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UserError as error:
+            raise click.ClickException(str(error)) from None
+        except BrokenPipeError:
+            raise
+        except OSError as error:
+            raise click.ClickException(f"{error}. Put that right and run this again.") from None
+
+
+@click.group(cls=Commands)
+def main() -> None:
+    """Check, grade and publish numerical programming assignments."""
+    # Our own arrays are tiny, and a pool of BLAS threads only slows the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in (sys.stdout, sys.stderr):
+        getattr(stream, "reconfigure", dict)(errors="backslashreplace")

@@ -1,0 +1,51 @@
+from collections import defaultdict
+
+import click
+import msgspec
+
+from autograder.commands import options
+from autograder.course.assignment import Assignment
+from autograder.course.settings import CheckSettings
+from autograder.errors import UserError
+from autograder.grading.capacity import default_jobs
+from autograder.grading.pool import Job, Pool
+from autograder.key.store import prepare_keys
+from autograder.trials.suite import Suite
+from autograder.verify.proof import describe
+from autograder.verify.seeds import DEVIATIONS, Accuracies, on_seeds
+
+
+@click.command()
+@options.assignment
+@click.option("--seeds", type=click.IntRange(2), default=30, show_default=True)
+@options.jobs
+def calibrate(name: str | None, seeds: int, jobs: int | None) -> None:
+    """Train every correct version on many seeds, and propose accuracy thresholds."""
+    assignments, jobs = options.find_course().assignments(name), jobs or default_jobs()
+    prepare_keys(assignments, None, jobs)
+    for assignment in assignments:
+        click.secho(f"{assignment.name} on {assignment.settings.dataset}", bold=True)
+        accuracies = Accuracies()
+        with Pool(Job(_with_any_threshold(assignment)), jobs) as pool:
+            for seed, label, result in on_seeds(pool, seeds, properties=False, training=True):
+                if result.accuracy is None:
+                    raise UserError(f"With --seed {seed}, {label} fails {describe(result)}")
+                accuracies.add(label, result)
+        for line in accuracies.report():
+            click.echo(f"  {line}")
+    click.echo(
+        f"A safe threshold is {DEVIATIONS} standard deviations below the weakest version's mean.\n"
+        "Put it in assignment.toml under [checks.CHECK.thresholds], as DATASET = [THRESHOLD]."
+    )
+
+
+def _with_any_threshold(assignment: Assignment) -> Assignment:
+    """A data set that is being calibrated has no thresholds yet."""
+    settings = assignment.settings
+    checks = defaultdict(CheckSettings, settings.checks)
+    for check in Suite.load(assignment).checks.values():
+        if check.images:
+            thresholds = {settings.dataset: [0.01]}
+            checks[check.id] = msgspec.structs.replace(checks[check.id], thresholds=thresholds)
+    settings = msgspec.structs.replace(settings, checks=dict(checks))
+    return Assignment(assignment.name, assignment.folder, settings, assignment.course)

@@ -1,0 +1,31 @@
+from dataclasses import replace
+from pathlib import Path
+
+import click
+
+from autograder.commands import options
+from autograder.errors import UserError
+from autograder.grading.pool import Job
+from autograder.intake.choose import read_submission
+from autograder.reports.terminal import print_results
+
+
+@click.command()
+@click.argument("path", type=options.EXISTING)
+@options.assignment
+@click.option("-k", "pattern", metavar="CHECK", help="Run only the checks with this in their id.")
+@options.seed
+@options.device
+def replay(
+    path: Path, name: str | None, pattern: str | None, seed: int | None, device: str
+) -> None:
+    """Grade one student's folder, zip or file, and show secret cases too. For staff only."""
+    assignment = options.find_assignment(path, name)
+    handed_in = read_submission(assignment, [(path, "")])
+    if handed_in.problem:
+        raise UserError(handed_in.problem)
+    with Job(assignment, seed, device).grader() as grader:
+        results = replace(grader, reveal=True).results(
+            handed_in.files, grader.suite.select(pattern)
+        )
+        print_results(assignment.name, results, handed_in.notes)

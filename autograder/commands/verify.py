@@ -1,0 +1,79 @@
+import sys
+
+import click
+
+from autograder.commands import options
+from autograder.course.assignment import Assignment
+from autograder.grading.capacity import default_jobs
+from autograder.grading.pool import Job, Pool
+from autograder.grading.result import Outcome
+from autograder.key.store import prepare_keys
+from autograder.verify.proof import describe, prove
+from autograder.verify.seeds import Accuracies, on_seeds
+
+_MARKS = {Outcome.SKIP: "({})", Outcome.ERROR: "!{}"}
+
+
+@click.command()
+@options.assignment
+@click.option("-k", "pattern", default="", help="Try only the mistakes with this in their id.")
+@click.option("--quick", is_flag=True, help="Leave out the checks that train.")
+@click.option("--seeds", type=click.IntRange(1), help="Grade the correct versions on N seeds.")
+@options.seed
+@options.jobs
+def verify(
+    name: str | None,
+    pattern: str,
+    quick: bool,
+    seeds: int | None,
+    seed: int | None,
+    jobs: int | None,
+) -> None:
+    """Prove that correct versions earn all, trivial ones nothing, and each mistake is caught."""
+    assignments, jobs = options.find_course().assignments(name), jobs or default_jobs()
+    prepare_keys(assignments, seed, jobs)
+    faults = []
+    for assignment in assignments:
+        click.secho(assignment.name, bold=True)
+        with Pool(Job(assignment, seed), jobs) as pool:
+            if seeds:
+                found = _on_seeds(pool, seeds, not quick)
+            else:
+                found = _against_mistakes(assignment, pool, not quick, pattern)
+        for fault in found:
+            click.secho(f"  {fault}", fg="red")
+        faults += found
+    click.echo(f"{len(faults)} faults." if faults else "Verified.")
+    sys.exit(bool(faults))
+
+
+def _against_mistakes(assignment: Assignment, pool: Pool, train: bool, pattern: str) -> list[str]:
+    proof = prove(assignment, pool, train, pattern)
+    width = max((len(mistake.id) for mistake in proof.mistakes), default=0)
+    click.echo(f"  {'Mistake':<{width}}  Fails (* names it; brackets mean skipped)")
+    for mistake in proof.mistakes:
+        cells = [
+            _MARKS.get(result.outcome, "{}").format(result.id) + "*" * bool(result.mistake)
+            for result in proof.caught[mistake.id]
+        ]
+        click.echo(f"  {mistake.id:<{width}}  {' '.join(cells)}")
+    caught = [results for results in proof.caught.values() if results]
+    named = sum(any(result.mistake for result in results) for results in caught)
+    click.echo(
+        f"  {len(caught)} of {len(proof.mistakes)} mistakes caught and {named} named; "
+        f"{proof.correct} correct versions tried."
+    )
+    return proof.faults
+
+
+def _on_seeds(pool: Pool, count: int, train: bool) -> list[str]:
+    faults, accuracies, total = [], Accuracies(), 0
+    for seed, label, result in on_seeds(pool, count, properties=True, training=train):
+        total += 1
+        accuracies.add(label, result)
+        if result.outcome is not Outcome.PASS:
+            faults.append(f"With --seed {seed}, {label} loses {describe(result)}")
+    for line in accuracies.report():
+        click.echo(f"  {line}")
+    click.echo(f"  {total - len(faults)} of {total} checks passed, over {count} seeds.")
+    return faults

@@ -1,0 +1,1 @@
+"""One submission gives one result. A class is graded in parallel."""

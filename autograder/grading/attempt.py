@@ -1,0 +1,108 @@
+"""One pass of one check over its cases, and the feedback that may be shown for it."""
+
+import itertools
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from autograder.checks.definition import Check
+from autograder.checks.failure import Detail, Evidence, Failure
+from autograder.checks.show import show_case
+from autograder.key.fingerprint import Fingerprint, identify
+from autograder.key.model import Recorded
+from autograder.trials.session import Session
+
+
+@dataclass
+class Attempt:
+    """`failure` is None for a pass."""
+
+    failure: Failure | None = None
+    failed_at: int = 0
+    accuracy: float | None = None
+    culprit: str = ""
+    details: list[Detail] = field(default_factory=list)
+    mistake: Fingerprint | None = None
+
+
+@dataclass(frozen=True)
+class Trial:
+    """A check and its cases, of which the first `shown` may appear in feedback."""
+
+    session: Session
+    check: Check
+    cases: Sequence[Recorded]
+    shown: int
+    credible: bool
+    fingerprints: Sequence[Fingerprint] = ()
+
+    def run(self, form: int = 0) -> Attempt:
+        """Stop at the first case that fails. The session must have begun the check."""
+        accuracy = None
+        for index in range(len(self.cases)):
+            try:
+                accuracy = self._run_case(index, form)
+            except Failure as failure:
+                return Attempt(failure, index, culprit=next(reversed(self.session.used), ""))
+        return Attempt(accuracy=accuracy)
+
+    def describe(self, attempt: Attempt) -> None:
+        """Fill in the details, straight after the failure."""
+        failure = attempt.failure
+        assert failure and self.session.worker
+        if attempt.failed_at >= self.shown and not failure.at_import:
+            attempt.details = [("Problem", _without_secrets(failure, self.check))]
+            return
+        details = [("Problem", failure.problem)]
+        printed = self.session.worker.printed.strip()
+        if failure.cause not in ("todo", "missing") and not failure.at_import:
+            details.append(("Call", self.session.describe_call() * (failure.cause == "wrong")))
+            details.append(("Input", show_case(self.session.case).strip()))
+        # Explaining may call the submission again, which may fail in a new way.
+        with suppress(Failure):
+            details += failure.explain()
+        details += [("Printed", "\n".join(printed.splitlines()[-5:])), ("Next", failure.hint)]
+        attempt.details = [(label, text) for label, text in details if text]
+
+    def name_mistake(self, attempt: Attempt) -> Fingerprint | None:
+        """Carry on from the first failure for as long as some known mistake still fits."""
+        assert attempt.failure
+        known = [None] * attempt.failed_at + [attempt.failure.evidence]
+        count = max((len(each.evidence) for each in self.fingerprints), default=0)
+        if len(known) > count or attempt.failure.at_import:
+            return None
+        rest = self._observe(range(len(known), count))
+        return identify(self.fingerprints, itertools.chain(known, rest))
+
+    def _observe(self, indices: range) -> Iterator[Evidence | None]:
+        for index in itertools.takewhile(lambda _: self.session.alive, indices):
+            try:
+                self._run_case(index, 0)
+                yield None
+            except Failure as failure:
+                yield failure.evidence
+
+    def _run_case(self, index: int, form: int) -> float | None:
+        recorded = self.cases[index]
+        solution = recorded.solution(self.session, form)
+        return self.session.run(self.check, recorded.case, solution, self.credible)
+
+
+def _without_secrets(failure: Failure, check: Check) -> str:
+    """Holds no text from the worker, which could carry a secret case out."""
+    happened = {
+        "wrong": "gave a wrong result",
+        "timeout": "ran past the time limit",
+        "memory": "used too much memory",
+        "disk": "wrote too much to disk",
+        "deadline": "was stopped, because the time for the whole run was up",
+        "crash": "crashed",
+        "import": "used a forbidden package",
+        "todo": "reached a part that is not written yet",
+    }.get(failure.cause, "raised an exception")
+    if check.images:
+        return f"On the hidden test images, your code {happened}."
+    return (
+        f"Every public case passed, but on a hidden one your code {happened}. Hidden cases are "
+        "drawn like the public ones: read the docstring again for what you may have assumed."
+    )

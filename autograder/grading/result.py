@@ -1,0 +1,57 @@
+"""The frozen result that every report formats."""
+
+from enum import Enum
+
+import msgspec
+
+from autograder.checks.failure import Detail
+from autograder.course.settings import Visibility
+
+
+class Outcome(str, Enum):
+    PASS = "pass"
+    FAIL = "fail"
+    TODO = "todo"
+    SKIP = "skip"
+    ERROR = "grader_error"
+
+
+class CheckResult(msgspec.Struct, frozen=True):
+    id: str
+    title: str
+    outcome: Outcome
+    score: float
+    max_score: float
+    details: list[Detail] = []
+    # Why it did not pass, in a word: wrong, exception, timeout, crash, memory, missing, ...
+    cause: str = ""
+    mistake: str | None = None
+    # The function whose call went wrong.
+    culprit: str = ""
+    accuracy: float | None = None
+    leaderboard: bool = False
+    visibility: Visibility = "visible"
+    # The traceback of a grader error, for staff only.
+    error: str = ""
+
+
+class Result(msgspec.Struct, frozen=True):
+    assignment: str
+    checks: list[CheckResult]
+    # What was done with the files, or why nothing could be.
+    notes: list[str] = []
+    # Whether a person must decide what to grade.
+    held: bool = False
+
+    @property
+    def score(self) -> float:
+        """The credit earned so far. It is no grade unless the result is `complete`."""
+        return round(sum(check.score for check in self.checks), 2)
+
+    @property
+    def max_score(self) -> float:
+        return round(sum(check.max_score for check in self.checks), 2)
+
+    @property
+    def complete(self) -> bool:
+        return not self.held and all(check.outcome is not Outcome.ERROR for check in self.checks)

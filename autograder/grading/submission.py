@@ -1,0 +1,259 @@
+"""Grades one submission, check by check."""
+
+import itertools
+import math
+import time
+import traceback
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from typing import Any
+
+from autograder.checks.definition import Check
+from autograder.checks.failure import Detail, Failure
+from autograder.grading.attempt import Attempt, Trial
+from autograder.grading.borrowing import lend, lost_functions
+from autograder.grading.result import CheckResult, Outcome, Result
+from autograder.intake.choose import HandedIn
+from autograder.key.model import Keys
+from autograder.trials.session import Session, StartWorker
+from autograder.trials.suite import Suite
+
+Files = Mapping[str, bytes]
+OUR_FAULT = "The grader failed here. This is not your mistake, and staff must grade it again."
+OUT_OF_TIME = "Not run: the time for the whole run was up. Mend what is slow, and submit again."
+# These quote nothing from the worker, and a second try would only double the wait.
+_FINAL_CAUSES = ("timeout", "deadline", "missing")
+
+
+@dataclass(frozen=True)
+class Grader:
+    """`solution` lets checks borrow. `reveal` shows secret cases, and is for staff only."""
+
+    suite: Suite
+    keys: Keys
+    start_worker: StartWorker
+    solution: Files | None = None
+    reveal: bool = False
+
+    def __post_init__(self) -> None:
+        for check in self.suite.checks.values():
+            if check.images:
+                self.suite.thresholds(check)
+
+    def grade(self, handed_in: HandedIn) -> Result:
+        if handed_in.problem:
+            return self.ungraded(handed_in)
+        name = self.suite.assignment.name
+        return Result(name, list(self.results(handed_in.files)), handed_in.notes)
+
+    def ungraded(self, handed_in: HandedIn) -> Result:
+        """The result for a submission that cannot be run at all."""
+        outcome = Outcome.SKIP if handed_in.held else Outcome.FAIL
+        details = [("Problem", handed_in.problem)]
+        checks = [
+            check_result(self.suite, check, outcome, details, cause="unreadable")
+            for check in self.suite.checks.values()
+        ]
+        notes = [*handed_in.notes, handed_in.problem]
+        return Result(self.suite.assignment.name, checks, notes, handed_in.held)
+
+    def results(
+        self, files: Files, chosen: Iterable[Check] | None = None, deadline: float = math.inf
+    ) -> Iterator[CheckResult]:
+        """Each result as soon as it is known. What a chosen check depends on is graded too."""
+        with Marking(self, files, deadline) as marking:
+            for check in self.suite.checks.values() if chosen is None else chosen:
+                yield marking.result(check)
+
+
+def check_result(
+    suite: Suite, check: Check, outcome: Outcome, details: list[Detail], **fields: Any
+) -> CheckResult:
+    settings = suite.settings(check)
+    return CheckResult(
+        check.id,
+        check.title,
+        outcome,
+        fields.pop("score", 0),
+        check.points,
+        details,
+        visibility=settings.visibility,
+        leaderboard=settings.leaderboard,
+        **fields,
+    )
+
+
+class Marking(ExitStack):
+    """The grading of one submission. Checks share a worker for as long as they pass."""
+
+    def __init__(self, grader: Grader, files: Files, deadline: float = math.inf) -> None:
+        super().__init__()
+        self.grader, self.suite, self.files, self.deadline = grader, grader.suite, files, deadline
+        self.session = self._open(files)
+        self._reference = self._open(grader.solution) if grader.solution else None
+        self._results: dict[str, CheckResult] = {}
+
+    def result(self, check: Check) -> CheckResult:
+        if check.id not in self._results:
+            try:
+                self._results[check.id] = self._grade(check)
+            except Exception:
+                self.session.close()
+                details = [("Problem", OUR_FAULT)]
+                self._results[check.id] = check_result(
+                    self.suite, check, Outcome.ERROR, details, error=traceback.format_exc()
+                )
+        return self._results[check.id]
+
+    def _open(self, files: Files) -> Session:
+        modules, start = self.grader.keys.public.modules, self.grader.start_worker
+        return self.enter_context(Session(self.suite, modules, files, start, self.deadline))
+
+    def _unmet(self, ids: Iterable[str]) -> list[CheckResult]:
+        results = [self.result(self.suite.checks[id]) for id in ids]
+        return [each for each in results if each.outcome is not Outcome.PASS and not each.mistake]
+
+    def _grade(self, check: Check) -> CheckResult:
+        unmet, doubted = self._unmet(check.needs), self._unmet(check.trusts)
+        if any(each.outcome is Outcome.ERROR for each in unmet + doubted):
+            return check_result(self.suite, check, Outcome.ERROR, [("Problem", OUR_FAULT)])
+        for needed in unmet:
+            if needed.outcome is Outcome.TODO:
+                return check_result(self.suite, check, Outcome.TODO, needed.details, cause="todo")
+            details = [("Problem", f"Not run, because it needs {needed.id} to pass first.")]
+            return check_result(self.suite, check, Outcome.SKIP, details, cause="needs")
+        if time.monotonic() > self.deadline:
+            details = [("Problem", OUT_OF_TIME)]
+            return check_result(self.suite, check, Outcome.SKIP, details, cause="deadline")
+
+        trial = self._trial(check, credible=not doubted)
+        lost = lost_functions(check, self._results_before(check), self.files)
+        # Waiting for the same endless loop again would tell us nothing.
+        hangs = any(self._results[id].cause == "timeout" for id in lost.values())
+        if hangs and (borrowed := self._with_borrowing(trial, lost)):
+            return borrowed
+        attempt = self._attempt(trial)
+        result = self._score(check, attempt)
+        if result.outcome is not Outcome.FAIL or not lost:
+            return result
+        if self._reference:
+            return self._with_borrowing(trial, lost) or result
+        first, names = ", ".join(dict.fromkeys(lost.values())), ", ".join(lost)
+        attempt.details.insert(1, ("First", f"Fix {first} first: this check may rely on {names}."))
+        return self._score(check, replace(attempt, mistake=None))
+
+    def _results_before(self, check: Check) -> Iterator[CheckResult]:
+        earlier = itertools.takewhile(lambda other: other is not check, self.suite.checks.values())
+        return (self.result(other) for other in earlier if not other.images)
+
+    def _trial(self, check: Check, credible: bool) -> Trial:
+        public, secret = self.grader.keys
+        key = public.checks[check.id]
+        cases = key.cases + (secret.checks[check.id].cases if secret else [])
+        shown = len(cases) if self.grader.reveal else len(key.cases)
+        return Trial(self.session, check, cases, shown, credible, key.fingerprints)
+
+    def _attempt(self, trial: Trial) -> Attempt:
+        """A failure counts only in a fresh worker, where no earlier check can have caused it
+        and no secret case can have been stored away to be printed."""
+        quick = trial
+        if trial.check.images and len(trial.cases) > 1:
+            # Training twice is worth it only to get an error message that may be shown.
+            quick = replace(trial, cases=trial.cases[1:], shown=trial.shown - 1)
+        self.session.begin(trial.check)
+        attempt = quick.run()
+        if not (failure := attempt.failure):
+            return attempt
+        if failure.at_import or (self.session.fresh and quick is trial):
+            return self._settle(trial, attempt)
+        if failure.cause in _FINAL_CAUSES:
+            assert self.session.worker
+            self.session.worker.printed = ""
+            return self._settle(quick, attempt)
+        self._restart(trial)
+        return self._settle(trial, trial.run())
+
+    def _restart(self, trial: Trial, borrowed: Iterable[str] = ()) -> None:
+        self.session.close()
+        self.session.begin(trial.check)
+        if self._reference and borrowed:
+            lend(trial.check, list(borrowed), self.session, self._reference)
+
+    def _settle(self, trial: Trial, attempt: Attempt, borrowed: Iterable[str] = ()) -> Attempt:
+        """Describe and name a failure, unless another permitted form passes throughout."""
+        if not attempt.failure:
+            return attempt
+        trial.describe(attempt)
+        if attempt.failure.cause not in ("wrong", "exception"):
+            return attempt
+        mistake = trial.name_mistake(attempt)
+        for form in range(1, len(trial.cases[0].answers)):
+            self._restart(trial, borrowed)
+            other = trial.run(form)
+            if not other.failure:
+                return other
+            if other.failed_at > attempt.failed_at:
+                trial.describe(attempt := other)
+        attempt.mistake = mistake
+        return attempt
+
+    def _with_borrowing(self, trial: Trial, lost: dict[str, str]) -> CheckResult | None:
+        """None if borrowing is no help: code that reads its own caches cannot use ours."""
+        if not self._reference:
+            return None
+        if trial.check.images:
+            trial = replace(trial, cases=trial.cases[-1:], shown=int(self.grader.reveal))
+        try:
+            self._restart(trial, lost)
+            attempt = self._settle(trial, trial.run(), lost)
+        except Failure:
+            return None
+        finally:
+            self.session.close()
+        if attempt.failure and attempt.failure.cause != "wrong":
+            return None
+        names, checks = ", ".join(lost), ", ".join(dict.fromkeys(lost.values()))
+        note = f"Graded with a right {names} in place of yours, which lost its points in {checks}."
+        attempt.details.append(("Borrowed", note))
+        return self._score(trial.check, attempt)
+
+    def _score(self, check: Check, attempt: Attempt) -> CheckResult:
+        if attempt.failure:
+            return self._failed(check, attempt, attempt.failure.cause)
+        if attempt.accuracy is None:
+            return check_result(
+                self.suite, check, Outcome.PASS, attempt.details, score=check.points
+            )
+        thresholds = self.suite.thresholds(check)
+        share = sum(attempt.accuracy >= bar for bar in thresholds) / len(thresholds)
+        bars = ", ".join(f"{bar:.1%}" for bar in thresholds)
+        aim = f"each of {bars} earns a share" if thresholds[1:] else f"at least {bars} is needed"
+        return check_result(
+            self.suite,
+            check,
+            Outcome.PASS if share == 1 else Outcome.FAIL,
+            [("Accuracy", f"{attempt.accuracy:.1%}; {aim}."), *attempt.details],
+            score=round(check.points * share, 2),
+            cause="" if share == 1 else "wrong",
+            accuracy=attempt.accuracy,
+        )
+
+    def _failed(self, check: Check, attempt: Attempt, cause: str) -> CheckResult:
+        details = list(attempt.details)
+        if mistake := attempt.mistake:
+            details = [detail for detail in details if detail[0] != "Next"]
+            details.insert(1, ("Mistake", f"This is what you get when {mistake.when}."))
+            details.append(("Next", mistake.advice))
+        if attempt.failure and attempt.failure.at_import and cause == "exception":
+            cause = "unimportable"
+        outcome = {"todo": Outcome.TODO, "review": Outcome.ERROR}.get(cause, Outcome.FAIL)
+        return check_result(
+            self.suite,
+            check,
+            outcome,
+            details,
+            cause=cause,
+            mistake=mistake.mistake if mistake else None,
+            culprit=attempt.culprit,
+        )

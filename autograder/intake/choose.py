@@ -1,0 +1,104 @@
+"""Picks the files to grade from all that a student handed in."""
+
+import re
+import sys
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from autograder.course.assignment import Assignment
+from autograder.intake.tree import Tree, Unreadable
+
+# Ours, whatever a submission's copies say.
+RESERVED = {"checks", "conftest", "experiment", "sitecustomize", "test_checks", "usercustomize"}
+
+
+@dataclass(frozen=True)
+class HandedIn:
+    """With a `problem` nothing is run. If it is `held`, staff decide, and the score is blank."""
+
+    files: dict[str, bytes] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    problem: str = ""
+    held: bool = False
+
+
+class Ambiguous(Exception):
+    pass
+
+
+def read_submission(assignment: Assignment, sources: Iterable[tuple[Path, str]]) -> HandedIn:
+    """Each source is a folder, or a file with the name that the student gave it."""
+    tree = Tree()
+    try:
+        for path, name in sources:
+            tree.add(path, name)
+        return _choose(assignment, tree)
+    except Unreadable as error:
+        return HandedIn(problem=str(error))
+    except Ambiguous as error:
+        return HandedIn(notes=tree.notes, problem=str(error), held=True)
+    except OSError as error:
+        return HandedIn(problem=f"The files could not be opened: {error.strerror}.", held=True)
+
+
+def _choose(assignment: Assignment, tree: Tree) -> HandedIn:
+    wanted, notes = assignment.settings.files, list(tree.notes)
+    stubs = assignment.stubs()
+    chosen = {name: path for name in wanted if (path := _find(name, tree, stubs.get(name), notes))}
+    if not chosen:
+        seen = [*tree.code, *tree.others]
+        found = f"Found only: {', '.join(seen[:8])}." if seen else "No files were found."
+        return HandedIn(notes=notes, problem=f"{' and '.join(wanted)} must be handed in. {found}")
+    files = {}
+    for folder in dict.fromkeys(PurePosixPath(path).parent for path in reversed(chosen.values())):
+        for path, content in tree.code.items():
+            if path.endswith(".py") and PurePosixPath(path).is_relative_to(folder):
+                files[PurePosixPath(path).relative_to(folder).as_posix()] = content
+    files = {name: content for name, content in files.items() if _is_helper(name, assignment)}
+    return HandedIn(files | {name: tree.code[path] for name, path in chosen.items()}, notes)
+
+
+def _is_helper(name: str, assignment: Assignment) -> bool:
+    parts = PurePosixPath(name).parts
+    module = parts[0].removesuffix(".py")
+    ours = (*assignment.settings.files, *assignment.settings.provided)
+    shadows = module in sys.stdlib_module_names or module in ("numpy", "torch")
+    importable = all(len(part) < 100 and part.isidentifier() for part in name[:-3].split("/"))
+    return importable and not (module in RESERVED or shadows or f"{module}.py" in ours)
+
+
+def _text(content: bytes) -> str:
+    return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").strip()
+
+
+def _find(name: str, tree: Tree, stub: bytes | None, notes: list[str]) -> str | None:
+    """The path of the one file that is meant as `name`."""
+    stem = re.escape(name.removesuffix(".py"))
+    copies = re.compile(rf"{stem}( ?\(\d+\)|-\d+)?\.py(\.txt|\.py)?", re.IGNORECASE)
+    renamed = re.compile(rf"(.*[\W_])?{stem}([\W_\d].*)?\.py(\.txt)?", re.IGNORECASE)
+    likely = [path for path in tree.code if copies.fullmatch(PurePosixPath(path).name)]
+    defined = re.findall(r"^(?:def|class) (\w+)", _text(stub or b""), re.MULTILINE)
+    defines = re.compile(rf"^(def|class) ({'|'.join(defined)})\b", re.MULTILINE)
+    possible = [path for path in tree.code if defines.search(_text(tree.code[path]))]
+    alone = len(tree.code) == 1
+    possible = [path for path in possible if alone or renamed.fullmatch(PurePosixPath(path).name)]
+
+    def worked_on(paths: list[str]) -> list[str]:
+        return [path for path in paths if _text(tree.code[path]) != _text(stub or b"")]
+
+    paths = worked_on(likely) or worked_on(possible) or likely[:1] or possible[:1]
+    if not paths:
+        return None
+    top = min(path.count("/") for path in paths)
+    nearest = [path for path in paths if path.count("/") == top]
+    if len({_text(tree.code[path]) for path in nearest}) > 1:
+        raise Ambiguous(
+            f"{' and '.join(nearest[:5])} differ, and each could be {name}. Hand in only one."
+        )
+    path = min(nearest, key=len)
+    if path != name:
+        notes.append(f"{path} was graded as {name}.")
+    if ignored := [other for other in paths if _text(tree.code[other]) != _text(tree.code[path])]:
+        notes.append(f"Not graded, being in a deeper folder: {', '.join(ignored[:5])}.")
+    return path

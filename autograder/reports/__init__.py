@@ -1,0 +1,1 @@
+"""Thin adapters. Each only formats a result."""

@@ -1,0 +1,42 @@
+"""One pytest item for each check."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import pytest
+
+from autograder.course.assignment import Assignment
+from autograder.errors import UserError
+from autograder.grading.local import local_marking
+from autograder.grading.result import Outcome
+from autograder.grading.submission import Marking
+from autograder.reports import text
+from autograder.trials.suite import Suite
+
+
+def make_tests(folder: Path) -> tuple[Any, Callable[..., None]]:
+    """A fixture, which must be named `marking`, and the test that uses it."""
+    try:
+        suite = Suite.load(Assignment.from_bundle(folder))
+    except UserError as error:
+        raise pytest.Collector.CollectError(str(error)) from None
+
+    @pytest.fixture(scope="module")
+    def marking() -> Iterator[Marking]:
+        try:
+            with local_marking(suite.assignment, folder) as (marking, _):
+                yield marking
+        except UserError as error:
+            pytest.exit(str(error), returncode=1)
+
+    @pytest.mark.parametrize("check", suite.checks)
+    def test(marking: Marking, check: str) -> None:
+        result = marking.result(marking.suite.checks[check])
+        report = f"{text.LABELS[result.outcome]} {result.title}\n{text.details(result)}"
+        if result.outcome is Outcome.SKIP:
+            pytest.skip(report)
+        if result.outcome is not Outcome.PASS:
+            pytest.fail(f"{report}\n{result.error}".strip(), pytrace=False)
+
+    return marking, test
