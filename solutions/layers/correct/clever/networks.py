@@ -3,8 +3,9 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-import layers as L
 import numpy as np
+
+import layers as L
 from layers import he_normal
 
 # forward, backward, number of its W and b (0 for none), further arguments

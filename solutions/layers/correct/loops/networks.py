@@ -2,8 +2,9 @@
 
 import math
 
-import layers
 import numpy as np
+
+import layers
 
 
 def add_penalty(loss: float, grads: dict, params: dict, reg: float) -> list:

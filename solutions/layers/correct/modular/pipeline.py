@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-import layers
 import numpy as np
+
+import layers
 
 OPERATIONS = {
     name: (getattr(layers, f"{name}_forward"), getattr(layers, f"{name}_backward"))
