@@ -319,7 +319,7 @@ def expect_dropped_out(gains: Array, keep: float, what: str) -> None:
     expect_rate(kept, keep, f"the share of {what} kept")
 
 
-@check(points=3, cases=large_input)
+@check(points=4, cases=large_input)
 def dropout_forward(student: Code, shape: tuple[int, ...], keep: float, rng: Rng) -> None:
     """In training, each element is kept independently with probability keep, and rescaled."""
     gains, _ = dropout_gains(student, shape, keep, rng)
@@ -564,7 +564,7 @@ def masked_network(draw: Draw) -> Case:
     return {"sizes": [20, *hidden, 20], "keep": draw.choice(0.8, 0.5), "seed": draw.seed()}
 
 
-@check(points=2.5, cases=masked_network, needs=[FULLY_CONNECTED], borrows=PARTS)
+@check(points=3, cases=masked_network, needs=[FULLY_CONNECTED], borrows=PARTS)
 def network_dropout(student: Code, sizes: list[int], keep: float, seed: int) -> None:
     """FullyConnectedNet.loss drops hidden units, and only those, with new masks at each call."""
     # With biases of 1 and almost no weights, every hidden unit is 1 before dropout.
@@ -608,7 +608,7 @@ def seeds(draw: Draw) -> Case:
     return {"seed": draw.seed()}
 
 
-@check(points=2, cases=seeds, count=2, needs=[FULLY_CONNECTED], borrows=PARTS, seconds=30)
+@check(points=3, cases=seeds, count=2, needs=[FULLY_CONNECTED], borrows=PARTS, seconds=30)
 def network_xor(student: Code, seed: int) -> None:
     """A two-layer network learns XOR, which no linear classifier can."""
     X, y = np.array([[-1.0, -1], [-1, 1], [1, -1], [1, 1]]), np.array([0, 1, 1, 0])
@@ -618,7 +618,7 @@ def network_xor(student: Code, seed: int) -> None:
     expect_close(scores[:, 1] > scores[:, 0], y, "labels after training")
 
 
-@check(points=5, images=(3000, 1000), needs=[FULLY_CONNECTED], borrows=PARTS, seconds=180)
+@check(points=6, images=(3000, 1000), needs=[FULLY_CONNECTED], borrows=PARTS, seconds=180)
 def network_accuracy(student: Code, images: Images) -> float:
     """FullyConnectedNet learns to classify images in three epochs."""
     X_train, X_test = ((X / 255 - 0.4).astype(np.float32) for X in images.half_size_rows())

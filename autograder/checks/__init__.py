@@ -5,9 +5,10 @@ from autograder.checks.code import Code, Remote, hold, keep, keep_last, read, re
 from autograder.checks.definition import check
 from autograder.checks.draw import Case, Draw, assume
 from autograder.checks.expect import Array, as_array, expect, expect_close, unpack
-from autograder.checks.failure import Failure
+from autograder.checks.failure import Failure, needs_review
 from autograder.checks.gradients import expect_gradients
 from autograder.checks.images import Images
+from autograder.checks.lines import expect_same_lines
 from autograder.checks.rules import expect_memory_below, expect_no_loops, expect_unchanged
 from autograder.sandbox.wire import Rng
 
@@ -31,10 +32,12 @@ __all__ = [
     "expect_no_loops",
     "expect_normal",
     "expect_rate",
+    "expect_same_lines",
     "expect_unchanged",
     "hold",
     "keep",
     "keep_last",
+    "needs_review",
     "read",
     "remember",
     "unpack",

@@ -1,6 +1,7 @@
 """A failed expectation: what to tell the student, and evidence by which to know the mistake."""
 
 from collections.abc import Callable, Iterable
+from typing import NoReturn
 
 import msgspec
 import numpy as np
@@ -59,3 +60,8 @@ class Failure(Exception):
     def at_import_time(self) -> "Failure":
         self.at_import = True
         return self
+
+
+def needs_review(reason: str) -> NoReturn:
+    """The check cannot tell right from wrong here. The score stays blank until staff decide."""
+    raise Failure(f"{reason} It is marked for staff to review, not scored zero.", cause="review")

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 Array = NDArray[np.float64]
 
 
-def _near(a: Array, b: Array) -> bool:
+def _near(a: Array, b: Array | float) -> bool:
     return bool(np.allclose(a, b, rtol=1e-4, atol=1e-7))
 
 
@@ -27,7 +27,7 @@ def describe_pattern(got: Array, expected: Array, wrong: NDArray[np.bool_]) -> s
         factor = float((got * expected).sum() / (expected**2).sum())
         if _near(got, factor * expected):
             return f"Each is {factor:.5g} times the expected value: a constant factor."
-    if _near(got - expected, np.mean(got - expected)):
+    if _near(got - expected, float(np.mean(got - expected))):
         return f"Each is off by the same amount, {np.mean(got - expected):+.5g}."
     if _near(np.sort(got, axis=None), np.sort(expected, axis=None)):
         return "They are the right values in another order."

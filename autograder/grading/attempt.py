@@ -97,6 +97,7 @@ def _without_secrets(failure: Failure, check: Check) -> str:
         "disk": "wrote too much to disk",
         "deadline": "was stopped, because the time for the whole run was up",
         "crash": "crashed",
+        "review": "did something that the grader cannot follow, so staff will review it",
         "import": "used a forbidden package",
         "todo": "reached a part that is not written yet",
     }.get(failure.cause, "raised an exception")

@@ -97,10 +97,11 @@ class Session:
                 self.used[ref.path[0]] = None
                 if ref.root in self._unimportable:
                     raise self._unimportable[ref.root].with_traceback(None)
-        if target.root != TOOLS:
+        if target.root in self._own or isinstance(target.root, int):
             self._last_call = target, args
-        elif len(refs) > 1 and refs[1].root in self._own:
-            self._last_call = refs[1], args[1:]
+        elif own := [ref for ref in refs if ref.root in self._own]:
+            # A tool or a provided module makes the call.
+            self._last_call = own[0], args[1:] if target.root == TOOLS else [...]
         try:
             return self.worker.call(target, args, keep)
         except (CallRaised, WorkerLost) as error:

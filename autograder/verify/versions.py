@@ -9,7 +9,8 @@ from autograder.key.edits import Files, load_forms, load_mistakes
 
 EXAMPLE_MISTAKES = 3
 
-# Appended to a solution, so that every result has the right shape and is all zeros.
+# Appended to a solution, so that every result has the right shape and is all zeros, and
+# no argument is touched.
 _ZEROING = b"""
 
 def _zeros(value):
@@ -19,8 +20,11 @@ def _zeros(value):
         return [_zeros(entry) for entry in value]
     return value * 0 if hasattr(value, "__mul__") else None
 
-def _zeroed(function):
-    return lambda *args, **kwargs: _zeros(function(*args, **kwargs))
+def _zeroed(function, selves=0):
+    from copy import deepcopy
+    return lambda *args, **kwargs: _zeros(
+        function(*args[:selves], *deepcopy(args[selves:]), **kwargs)
+    )
 
 def _zeroing_attributes(init):
     def zeroing(self, *args):
@@ -38,7 +42,7 @@ for _name, _value in list(globals().items()):
         _value.__init__ = _zeroing_attributes(_value.__init__)
         for _key, _method in list(vars(_value).items()):
             if callable(_method) and not _key.startswith("_"):
-                setattr(_value, _key, _zeroed(_method))
+                setattr(_value, _key, _zeroed(_method, 1))
 """
 
 

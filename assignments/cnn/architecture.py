@@ -1,0 +1,159 @@
+"""Provided for the checks: lists what a model computes, and runs it with known weights."""
+
+import inspect
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext, suppress
+from typing import Any
+from unittest import mock
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn.parameter import is_lazy
+from torch.utils.flop_counter import FlopCounterMode
+
+from flow import Follower, Layer
+
+Make = Callable[..., nn.Module]
+
+
+def _build(make: Make, args: Sequence[Any], shape: Sequence[int]) -> nn.Module:
+    model = make(*args)
+    if not isinstance(model, nn.Module):
+        raise TypeError(f"a model should be an nn.Module, not {type(model).__name__}")
+    if any(map(is_lazy, model.parameters())):
+        model(torch.zeros(shape))
+    return model
+
+
+def _follow(model: nn.Module, x: Tensor, follower: Follower) -> tuple[list[Layer], Tensor]:
+    follower.batch = len(x)
+    follower.mark(x, Layer("input", shape=tuple(x.shape[1:])))
+    with follower, torch.no_grad():
+        out = model(x)
+    if not isinstance(out, Tensor):
+        raise TypeError(f"forward should return a tensor, not {type(out).__name__}")
+    return list(follower.layer_of(out).in_order(set())), out
+
+
+def _storage(tensor: Tensor) -> int:
+    return tensor.untyped_storage()._cdata
+
+
+def _lines(model: nn.Module, layers: list[Layer]) -> Iterator[str]:
+    trained = {_storage(weight) for weight in model.parameters() if weight.requires_grad}
+    used: set[int] = set()
+    for row, layer in enumerate(layers):
+        text = layer.text
+        sources = [layers.index(source) + 1 for source in layer.inputs]
+        if sources not in ([], [row]):
+            text += f" of {' and '.join(map(str, sources))}"
+        weights = set(map(_storage, layer.weights))
+        text += ", reused" * bool(weights & used) + ", not trained" * bool(weights - trained)
+        used |= weights
+        yield f"{text} -> {'x'.join(map(str, layer.shape))}" if layer.shape else text
+
+
+@contextmanager
+def _opaque(block: Any, widening: int, follower: Follower) -> Iterator[None]:
+    """Make a block one step of the flow, known only by the arguments that it was made with."""
+    original = block.__init__
+
+    def init(self: Any, *args: Any, **kwargs: Any) -> None:
+        original(self, *args, **kwargs)
+        bound = inspect.signature(original).bind(self, *args, **kwargs)
+        bound.apply_defaults()
+        self.made_with = tuple(bound.arguments.values())[1:4]
+
+    def forward(self: Any, x: Tensor) -> Tensor:
+        _, channels, stride = self.made_with
+        out = x.new_empty(len(x), widening * channels, *(-(-n // stride) for n in x.shape[2:]))
+        with torch.utils._python_dispatch._disable_current_modes(), torch.device("cpu"):
+            follower.mark(out, Layer(f"block{self.made_with}", (follower.layer_of(x),)))
+        return out
+
+    with mock.patch.object(block, "__init__", init), mock.patch.object(block, "forward", forward):
+        yield
+
+
+def layers_of(
+    make: Make,
+    args: Sequence[Any],
+    shape: Sequence[int],
+    training: bool,
+    block: Any = None,
+    widening: int = 1,
+) -> list[str]:
+    """A line for each step from input to output. Instances of `block` count as one step."""
+
+    def on(device: str) -> list[str]:
+        follower = Follower(hollow=True)
+        with _opaque(block, widening, follower) if isinstance(block, type) else nullcontext():
+            with torch.device(device), follower if device == "cpu" else nullcontext():
+                model = _build(make, args, shape).train(training)
+            layers, out = _follow(model, torch.zeros(shape, device=device), follower)
+        return [*_lines(model, layers), f"output {tuple(out.shape)}"]
+
+    # The meta device holds shapes but no values. Code that needs values, or is wrong, runs again.
+    with suppress(Exception):
+        return on("meta")
+    return on("cpu")
+
+
+def with_known_weights(make: Make, args: Sequence[Any], x: Any, seed: int) -> dict[str, Any] | None:
+    """The output and gradients, with weights set by their place in the flow.
+
+    None if the model reorders its features, so that the same weights would mean something else.
+    """
+    model = _build(make, args, x.shape).train()
+    inputs = torch.tensor(x)
+    try:
+        model.double()(inputs.clone())
+    except RuntimeError:  # The model casts to float32.
+        model, inputs = model.float(), inputs.float()
+    follower = Follower(hollow=False)
+    layers, _ = _follow(model, inputs.clone(), follower)
+    if follower.reordered:
+        return None
+    for module in model.modules():
+        if isinstance(module, nn.BatchNorm2d):
+            module.eps = 1e-5
+    rng = np.random.default_rng(seed)
+    weights = [weight for layer in layers for weight in layer.weights]
+    with torch.no_grad():
+        for weight in weights:
+            spread = 1 if weight.ndim == 1 else weight.numel() ** -0.25
+            weight.copy_(torch.tensor(rng.normal(0, spread, weight.shape)))
+    out = model(inputs.requires_grad_().clone())
+    if out.requires_grad:
+        out.backward(torch.tensor(rng.normal(size=out.shape), dtype=out.dtype))
+    owners = {_storage(parameter): parameter for parameter in model.parameters()}
+    norms = [_gradient(owners[_storage(w)]).norm() for w in weights if _storage(w) in owners]
+    return {
+        "the output": out.detach().numpy(),
+        "the gradient of the input": _gradient(inputs).numpy(),
+        "the size of each weight's gradient": torch.tensor(norms, dtype=out.dtype).numpy(),
+    }
+
+
+def _gradient(tensor: Tensor) -> Tensor:
+    return torch.zeros_like(tensor) if tensor.grad is None else tensor.grad
+
+
+def measure(make: Make, args: Sequence[Any], shape: Sequence[int]) -> dict[str, Any]:
+    """A model's size, its cost for one image, its output, and whether it can learn."""
+    model, costs = _build(make, args, shape), []
+    for training in (False, True):
+        with FlopCounterMode(display=False) as counter:
+            out = model.train(training)(torch.rand(shape))
+        costs.append(counter.get_total_flops() // (2 * shape[0]))
+    if not isinstance(out, Tensor):
+        raise TypeError(f"forward should return a tensor, not {type(out).__name__}")
+    if out.requires_grad:
+        out.backward(torch.randn_like(out))
+    return {
+        "parameters": sum(parameter.numel() for parameter in model.parameters()),
+        "multiply-adds": max(costs),
+        "learns": any(bool(_gradient(parameter).any()) for parameter in model.parameters()),
+        "scores": out.detach().numpy(),
+    }

@@ -1,0 +1,277 @@
+"""Convolutional networks in torch.
+
+Models return raw scores, and are graded by what they compute: never by attribute names or the
+order of definition. nn.Sequential or attributes, any way of writing ReLU, flattening or a global
+average, and ReLU before or after a max pool all pass. Convs and linear layers have a bias, unless
+a docstring says otherwise. Register every layer, so that it is among .parameters().
+"""
+
+import torch
+from torch import Tensor, nn
+
+
+# BEGIN SOLUTION
+def _conv_norm(inputs: int, outputs: int, kernel: int, stride: int = 1) -> nn.Sequential:
+    conv = nn.Conv2d(inputs, outputs, kernel, stride, padding=kernel // 2, bias=False)
+    return nn.Sequential(conv, nn.BatchNorm2d(outputs))
+
+
+def _shortcut(inputs: int, outputs: int, stride: int) -> nn.Module:
+    if inputs == outputs and stride == 1:
+        return nn.Identity()
+    return _conv_norm(inputs, outputs, 1, stride)
+
+
+# END SOLUTION
+class LeNet5(nn.Module):
+    """For (N, 1, 28, 28), with 61,706 parameters.
+
+    Conv 6@5x5 (pad 2), ReLU, max pool 2, conv 16@5x5, ReLU, max pool 2, linear 120, ReLU,
+    linear 84, ReLU, linear.
+    """
+
+    def __init__(self, num_classes: int = 10) -> None:
+        super().__init__()
+        # BEGIN SOLUTION
+        self.layers = nn.Sequential(
+            *(nn.Conv2d(1, 6, 5, padding=2), nn.ReLU(), nn.MaxPool2d(2)),
+            *(nn.Conv2d(6, 16, 5), nn.ReLU(), nn.MaxPool2d(2)),
+            nn.Flatten(),
+            *(nn.Linear(16 * 5 * 5, 120), nn.ReLU()),
+            *(nn.Linear(120, 84), nn.ReLU()),
+            nn.Linear(84, num_classes),
+        )
+        # END SOLUTION
+
+    def forward(self, x: Tensor) -> Tensor:
+        # BEGIN SOLUTION
+        return self.layers(x)
+        # END SOLUTION
+
+
+class AlexNet(nn.Module):
+    """For (N, 3, 224, 224), with 61,100,840 parameters.
+
+    Convs of 64, 192, 384, 256 and 256 channels, with kernels 11 (stride 4, pad 2), 5, 3, 3 and 3;
+    the last four keep the size. Max pool 3, stride 2, after convs 1, 2 and 5. Then linear 4096,
+    4096 and num_classes. ReLU follows all but the last layer. Dropout 0.5 comes before each of
+    the first two linear layers. There is no response normalisation. An adaptive average pool
+    before the classifier is optional.
+    """
+
+    def __init__(self, num_classes: int = 1000) -> None:
+        super().__init__()
+        # BEGIN SOLUTION
+        self.layers = nn.Sequential(
+            *(nn.Conv2d(3, 64, 11, stride=4, padding=2), nn.ReLU(), nn.MaxPool2d(3, 2)),
+            *(nn.Conv2d(64, 192, 5, padding=2), nn.ReLU(), nn.MaxPool2d(3, 2)),
+            *(nn.Conv2d(192, 384, 3, padding=1), nn.ReLU()),
+            *(nn.Conv2d(384, 256, 3, padding=1), nn.ReLU()),
+            *(nn.Conv2d(256, 256, 3, padding=1), nn.ReLU(), nn.MaxPool2d(3, 2)),
+            nn.Flatten(),
+            *(nn.Dropout(0.5), nn.Linear(256 * 6 * 6, 4096), nn.ReLU()),
+            *(nn.Dropout(0.5), nn.Linear(4096, 4096), nn.ReLU()),
+            nn.Linear(4096, num_classes),
+        )
+        # END SOLUTION
+
+    def forward(self, x: Tensor) -> Tensor:
+        # BEGIN SOLUTION
+        return self.layers(x)
+        # END SOLUTION
+
+
+class VGG(nn.Module):
+    """For (N, 3, 224, 224). VGG-16 has 138,357,544 parameters.
+
+    Five stages of size-keeping 3x3 convs with ReLU, 64, 128, 256, 512 and 512 wide, each ending in
+    max pool 2. Convs a stage: 1-1-2-2-2 (depth 11), 2-2-3-3-3 (16) or 2-2-4-4-4 (19). Then linear
+    4096, 4096 and num_classes, with ReLU and dropout 0.5 after each of the first two. There is no
+    batch norm. An adaptive average pool before the classifier is optional.
+    """
+
+    def __init__(self, depth: int, num_classes: int = 1000) -> None:
+        super().__init__()
+        # BEGIN SOLUTION
+        counts = {11: (1, 1, 2, 2, 2), 16: (2, 2, 3, 3, 3), 19: (2, 2, 4, 4, 4)}[depth]
+        features, inputs = nn.Sequential(), 3
+        for count, width in zip(counts, (64, 128, 256, 512, 512), strict=True):
+            for _ in range(count):
+                features.extend([nn.Conv2d(inputs, width, 3, padding=1), nn.ReLU()])
+                inputs = width
+            features.append(nn.MaxPool2d(2))
+        self.layers = nn.Sequential(
+            features,
+            nn.Flatten(),
+            *(nn.Linear(512 * 7 * 7, 4096), nn.ReLU(), nn.Dropout(0.5)),
+            *(nn.Linear(4096, 4096), nn.ReLU(), nn.Dropout(0.5)),
+            nn.Linear(4096, num_classes),
+        )
+        # END SOLUTION
+
+    def forward(self, x: Tensor) -> Tensor:
+        # BEGIN SOLUTION
+        return self.layers(x)
+        # END SOLUTION
+
+
+class BasicBlock(nn.Module):
+    """Two 3x3 convs (pad 1) of `channels`, which stride in the first, added to a shortcut.
+
+    Convs have no bias. Batch norm follows each, and ReLU all but the last. ReLU follows the sum.
+    The shortcut is the input, or, only when the shape changes, a 1x1 conv and batch norm.
+    """
+
+    def __init__(self, in_channels: int, channels: int, stride: int = 1) -> None:
+        super().__init__()
+        # BEGIN SOLUTION
+        self.residual = nn.Sequential(
+            *(_conv_norm(in_channels, channels, 3, stride), nn.ReLU()),
+            _conv_norm(channels, channels, 3),
+        )
+        self.shortcut = _shortcut(in_channels, channels, stride)
+        # END SOLUTION
+
+    def forward(self, x: Tensor) -> Tensor:
+        # BEGIN SOLUTION
+        return torch.relu(self.residual(x) + self.shortcut(x))
+        # END SOLUTION
+
+
+class Bottleneck(nn.Module):
+    """Convs of 1x1 and 3x3 with `channels`, then 1x1 with 4 * channels, added to a shortcut.
+
+    It strides in the 3x3 conv. All else is as in BasicBlock.
+    """
+
+    def __init__(self, in_channels: int, channels: int, stride: int = 1) -> None:
+        super().__init__()
+        # BEGIN SOLUTION
+        self.residual = nn.Sequential(
+            *(_conv_norm(in_channels, channels, 1), nn.ReLU()),
+            *(_conv_norm(channels, channels, 3, stride), nn.ReLU()),
+            _conv_norm(channels, 4 * channels, 1),
+        )
+        self.shortcut = _shortcut(in_channels, 4 * channels, stride)
+        # END SOLUTION
+
+    def forward(self, x: Tensor) -> Tensor:
+        # BEGIN SOLUTION
+        return torch.relu(self.residual(x) + self.shortcut(x))
+        # END SOLUTION
+
+
+class ResNet(nn.Module):
+    """For (N, 3, 224, 224). ResNet-50 has 25,557,032 parameters.
+
+    Conv 64@7x7 (stride 2, pad 3, no bias), batch norm, ReLU, max pool 3 (stride 2, pad 1). Four
+    stages 64, 128, 256 and 512 wide, the last three opening with stride 2. Then a global average
+    and a linear layer. Blocks a stage: 2-2-2-2 basic (depth 18), 3-4-6-3 basic (34) or 3-4-6-3
+    bottleneck (50).
+    """
+
+    def __init__(self, depth: int, num_classes: int = 1000) -> None:
+        super().__init__()
+        # BEGIN SOLUTION
+        counts = {18: (2, 2, 2, 2), 34: (3, 4, 6, 3), 50: (3, 4, 6, 3)}[depth]
+        block, widening = (Bottleneck, 4) if depth == 50 else (BasicBlock, 1)
+        self.stem = nn.Sequential(_conv_norm(3, 64, 7, 2), nn.ReLU(), nn.MaxPool2d(3, 2, 1))
+        self.blocks, inputs = nn.Sequential(), 64
+        for stage, (count, width) in enumerate(zip(counts, (64, 128, 256, 512), strict=True)):
+            for index in range(count):
+                stride = 2 if stage > 0 and index == 0 else 1
+                self.blocks.append(block(inputs, width, stride))
+                inputs = widening * width
+        self.classifier = nn.Linear(inputs, num_classes)
+        # END SOLUTION
+
+    def forward(self, x: Tensor) -> Tensor:
+        # BEGIN SOLUTION
+        features = self.blocks(self.stem(x))
+        return self.classifier(features.mean(dim=(2, 3)))
+        # END SOLUTION
+
+
+def pick_device() -> torch.device:
+    """The best device at hand.
+
+    CUDA if torch.cuda.is_available(), else MPS if torch.backends.mps.is_available(), else the CPU.
+    """
+    # BEGIN SOLUTION
+    if torch.cuda.is_available():
+        return torch.device("cuda")
+    if torch.backends.mps.is_available():
+        return torch.device("mps")
+    return torch.device("cpu")
+    # END SOLUTION
+
+
+def train_model(
+    model: nn.Module, X: Tensor, y: Tensor, epochs: int, device: torch.device
+) -> list[float]:
+    """Train the model in place, in training mode, on cross-entropy with fresh gradients each step.
+
+    The optimiser, schedule, batch size and order are your choice. Any normalising or augmenting
+    goes inside the model. X and y stay unchanged.
+
+    Args:
+        model: It may arrive in either mode.
+        X: Images, (N, C, H, W), float32 from 0 to 1.
+        y: Labels, (N,), int64.
+        epochs: How many passes over the data.
+        device: Where to train.
+
+    Returns:
+        The mean loss of each epoch.
+    """
+    # BEGIN SOLUTION
+    batch_size = 64
+    model.to(device).train()
+    optimizer = torch.optim.Adam(model.parameters())
+    steps = epochs * len(range(0, len(X), batch_size))
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimizer, 5e-3, total_steps=steps)
+    losses = []
+    for _ in range(epochs):
+        total = 0.0
+        for rows in torch.randperm(len(X)).split(batch_size):
+            scores = model(X[rows].to(device))
+            loss = nn.functional.cross_entropy(scores, y[rows].to(device))
+            optimizer.zero_grad()
+            loss.backward()
+            optimizer.step()
+            schedule.step()
+            total += loss.item() * len(rows)
+        losses.append(total / len(X))
+    return losses
+    # END SOLUTION
+
+
+def predict(model: nn.Module, X: Tensor, device: torch.device) -> Tensor:
+    """The label of each image in X, as a CPU tensor of shape (N,).
+
+    Predict in evaluation mode, and leave X and the model's parameters and buffers unchanged. The
+    model may be left in either mode.
+    """
+    # BEGIN SOLUTION
+    model.to(device).eval()
+    with torch.no_grad():
+        labels = [model(batch.to(device)).argmax(dim=1) for batch in torch.split(X, 256)]
+    return torch.cat(labels).cpu()
+    # END SOLUTION
+
+
+def make_model(num_classes: int = 10) -> nn.Module:
+    """Your own design for (N, 1, 28, 28), which your train_model trains for 3 epochs.
+
+    It may have 500,000 parameters, and 10 million multiply-adds an image in its conv and linear
+    layers.
+    """
+    # BEGIN SOLUTION
+    return nn.Sequential(
+        *(_conv_norm(1, 12, 5, stride=2), nn.ReLU()),
+        *(_conv_norm(12, 24, 3, stride=2), nn.ReLU()),
+        nn.Flatten(),
+        *(nn.Linear(24 * 7 * 7, 64), nn.ReLU()),
+        nn.Linear(64, num_classes),
+    )
+    # END SOLUTION
