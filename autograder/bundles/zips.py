@@ -5,10 +5,10 @@ import zipfile
 from collections.abc import Iterable, Mapping
 
 from autograder.bundles.generated import TEMPLATES, generated_files
-from autograder.course.assignment import SETTINGS_FILE, Assignment
+from autograder.course.assignment import PUBLIC_FILE, SECRET_FILE, SETTINGS_FILE, Assignment
 from autograder.datasets.sources import SOURCES, load_dataset, packed_path
 from autograder.files import ENGINE, read_tree
-from autograder.key.store import PUBLIC_FILE, SECRET_FILE, key_path
+from autograder.key.store import key_path
 
 ENGINE_NEEDS = ["click>=8.1", "msgspec[toml]>=0.18.6", "numpy>=1.26", "psutil>=5.9"]
 HANDOUT_NEEDS = ["matplotlib>=3.7", "pytest>=8"]

@@ -4,6 +4,7 @@ import click
 
 from autograder.bundles import zips
 from autograder.commands import options
+from autograder.course.finding import find_course
 from autograder.files import write_whole
 from autograder.grading.capacity import default_jobs
 from autograder.key.store import prepare_keys
@@ -14,7 +15,7 @@ from autograder.key.store import prepare_keys
 @click.option("--out", type=options.PATH, default="dist", show_default=True)
 def build(name: str | None, out: Path) -> None:
     """Write NAME-handout.zip for students, and NAME-gradescope.zip, which must stay secret."""
-    assignments = options.find_course().assignments(name)
+    assignments = find_course().assignments(name)
     prepare_keys(assignments, None, default_jobs())
     for assignment in assignments:
         for make, mode in ((zips.handout, 0o666), (zips.gradescope, 0o600)):

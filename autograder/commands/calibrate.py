@@ -5,6 +5,7 @@ import msgspec
 
 from autograder.commands import options
 from autograder.course.assignment import Assignment
+from autograder.course.finding import find_course
 from autograder.course.settings import CheckSettings
 from autograder.errors import UserError
 from autograder.grading.capacity import default_jobs
@@ -21,7 +22,7 @@ from autograder.verify.seeds import DEVIATIONS, Accuracies, on_seeds
 @options.jobs
 def calibrate(name: str | None, seeds: int, jobs: int | None) -> None:
     """Train every correct version on many seeds, and propose accuracy thresholds."""
-    assignments, jobs = options.find_course().assignments(name), jobs or default_jobs()
+    assignments, jobs = find_course().assignments(name), jobs or default_jobs()
     prepare_keys(assignments, None, jobs)
     for assignment in assignments:
         click.secho(f"{assignment.name} on {assignment.settings.dataset}", bold=True)

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from autograder.commands import options
+from autograder.course.finding import find_assignment
 from autograder.grading.local import debug, local_marking
 from autograder.grading.result import Outcome
 from autograder.reports.terminal import print_results
@@ -19,7 +20,7 @@ def check(
     folder: Path | None, name: str | None, pattern: str | None, pdb: bool, device: str
 ) -> None:
     """Check the code in DIR on the public cases. Exits with 0 only if all pass."""
-    assignment = options.find_assignment(folder or Path(), name)
+    assignment = find_assignment(folder or Path(), name)
     if folder is None:
         here = any(Path(file).exists() for file in assignment.settings.files)
         folder = Path() if here else assignment.folder

@@ -6,6 +6,7 @@ import click
 
 from autograder.commands import options
 from autograder.course.assignment import Assignment, Course
+from autograder.course.finding import find_course
 from autograder.errors import UserError
 from autograder.files import write_whole
 from autograder.grading.capacity import default_jobs
@@ -37,7 +38,7 @@ def grade(
     With no PATH it grades each submissions/NAME/, or an example class if there are none.
     Exits with 0 when all were graded, whatever the scores.
     """
-    course, jobs = options.find_course(), jobs or default_jobs()
+    course, jobs = find_course(), jobs or default_jobs()
     with tempfile.TemporaryDirectory() as scratch:
         classes = _find_classes(course, path, name)
         if not classes:

@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from autograder.commands import options
+from autograder.course.finding import find_assignment
 from autograder.errors import UserError
 from autograder.grading.pool import Job
 from autograder.intake.choose import read_submission
@@ -20,7 +21,7 @@ def replay(
     path: Path, name: str | None, pattern: str | None, seed: int | None, device: str
 ) -> None:
     """Grade one student's folder, zip or file, and show secret cases too. For staff only."""
-    assignment = options.find_assignment(path, name)
+    assignment = find_assignment(path, name)
     handed_in = read_submission(assignment, [(path, "")])
     if handed_in.problem:
         raise UserError(handed_in.problem)

@@ -2,6 +2,7 @@ import click
 
 from autograder.bundles.generated import generated_files
 from autograder.commands import options
+from autograder.course.finding import find_course
 from autograder.files import write_whole
 
 
@@ -9,7 +10,7 @@ from autograder.files import write_whole
 @options.assignment
 def stubs(name: str | None) -> None:
     """Regenerate the stubs, and the end of each handout's README, in assignments/."""
-    for assignment in options.find_course().assignments(name):
+    for assignment in find_course().assignments(name):
         for file, content in generated_files(assignment).items():
             path = assignment.folder / file
             if not path.exists() or path.read_bytes() != content:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from autograder.commands import options
+from autograder.course.finding import find_assignment
 from autograder.errors import UserError
 from autograder.intake.choose import read_submission
 
@@ -12,7 +12,7 @@ from autograder.intake.choose import read_submission
 @click.command()
 def submit() -> None:
     """Zip the assignment's files, with those of your own that they import."""
-    assignment = options.find_assignment(Path(), None)
+    assignment = find_assignment(Path(), None)
     handed_in = read_submission(assignment, [(Path.cwd(), "")])
     needed = list(assignment.settings.files)
     if missing := [name for name in needed if name not in handed_in.files]:

@@ -4,6 +4,7 @@ import click
 
 from autograder.commands import options
 from autograder.course.assignment import Assignment
+from autograder.course.finding import find_course
 from autograder.grading.capacity import default_jobs
 from autograder.grading.pool import Job, Pool
 from autograder.grading.result import Outcome
@@ -30,7 +31,7 @@ def verify(
     jobs: int | None,
 ) -> None:
     """Prove that correct versions earn all, trivial ones nothing, and each mistake is caught."""
-    assignments, jobs = options.find_course().assignments(name), jobs or default_jobs()
+    assignments, jobs = find_course().assignments(name), jobs or default_jobs()
     prepare_keys(assignments, seed, jobs)
     faults = []
     for assignment in assignments:

@@ -11,6 +11,8 @@ from autograder.errors import UserError
 from autograder.files import read_tree, write_whole
 
 SETTINGS_FILE = "assignment.toml"
+# Where a bundle keeps its answer keys.
+PUBLIC_FILE, SECRET_FILE = "data/public.key", "data/secret.key"
 
 
 @dataclass(frozen=True)
@@ -64,17 +66,6 @@ def _read_files(folder: Path, names: list[str]) -> dict[str, bytes]:
 @dataclass(frozen=True)
 class Course:
     root: Path
-
-    @classmethod
-    def find(cls, *starts: Path) -> "Course":
-        for start in starts or (Path.cwd(),):
-            for folder in (start.resolve(), *start.resolve().parents):
-                if (folder / "assignments").is_dir() and (folder / "solutions").is_dir():
-                    return cls(folder)
-        raise UserError(
-            "This is not a course. Run the command in the folder that holds assignments/ and "
-            "solutions/, or in an unpacked handout."
-        )
 
     @property
     def cache(self) -> Path:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from autograder.course.assignment import Assignment
+from autograder.course.assignment import PUBLIC_FILE, SECRET_FILE, Assignment
 from autograder.datasets.sources import packed_path
 from autograder.errors import UserError
 from autograder.files import ENGINE, digest, read_tree
@@ -17,7 +17,6 @@ from autograder.key.model import Key, Keys
 from autograder.sandbox.spawner import ONE_THREAD
 
 PUBLIC_SEED = 0
-PUBLIC_FILE, SECRET_FILE = "data/public.key", "data/secret.key"
 _SHAPING_PACKAGES = ("checks", "datasets", "key", "sandbox", "trials")
 
 

@@ -24,7 +24,8 @@ def l1_distances(X: Array, X_train: Array) -> Array:
         Distances, (M, N).
     """
     # BEGIN SOLUTION
-    X, X_train = np.asarray(X, dtype=float), np.asarray(X_train, dtype=float)
+    # Floats stay as they are. uint8 becomes int16, which cannot wrap and is fast.
+    X_train = X_train.astype(np.promote_types(X_train.dtype, np.int16))
     dists = np.zeros((len(X), len(X_train)))
     for i, query in enumerate(X):
         dists[i] = np.abs(X_train - query).sum(axis=1)
