@@ -27,6 +27,7 @@ def _build(make: Make, args: Sequence[Any], shape: Sequence[int]) -> nn.Module:
 
 
 def _follow(model: nn.Module, x: Tensor, follower: Follower) -> tuple[list[Layer], Tensor]:
+    follower.values.clear()  # Random numbers that became weights are not data.
     follower.batch = len(x)
     follower.mark(x, Layer("input", shape=tuple(x.shape[1:])))
     with follower, torch.no_grad():
@@ -122,7 +123,7 @@ def with_known_weights(make: Make, args: Sequence[Any], x: Any, seed: int) -> di
     weights = [weight for layer in layers for weight in layer.weights]
     with torch.no_grad():
         for weight in weights:
-            spread = 1 if weight.ndim == 1 else weight.numel() ** -0.25
+            spread = 1 if weight.squeeze().ndim <= 1 else weight.numel() ** -0.25
             weight.copy_(torch.tensor(rng.normal(0, spread, weight.shape)))
     out = model(inputs.requires_grad_().clone())
     if out.requires_grad:

@@ -50,8 +50,8 @@ def expect_listing(got: Any, expected: list[str], name: str, use: Use) -> None:
     try:
         expect_same_lines(got, expected, what, "s is the stride, and p the padding.")
     except Failure:
-        pairs = zip(got, expected, strict=False) if isinstance(got, list) else []
-        if "unknown operation" in next((str(line) for line, ours in pairs if line != ours), ""):
+        # The steps that feed an unknown operation are listed before it, and may differ already.
+        if isinstance(got, list) and any("unknown operation" in str(line) for line in got):
             needs_review(f"{name} uses an operation that the grader cannot follow.")
         raise
 
@@ -205,7 +205,8 @@ def train_model_learns(student: Code, **run: int) -> None:
     expect(seen["learned"] > 0, "The weights do not move downhill.")
     # A warm-up may begin with a learning rate of zero.
     wasted = np.mean([step["cleared"] and not step["moved"] for step in steps[2:]] or [0])
-    expect(wasted < 0.5, "Most gradients are cleared before any step uses them.")
+    hint = "Is there a step for each batch? Does a schedule shrink the learning rate too fast?"
+    expect(wasted < 0.5, "Most gradients are cleared without moving the weights.", hint=hint)
 
 
 @check(points=3, cases=runs, count=4, needs=[train_model_learns])
@@ -233,7 +234,9 @@ def train_model_epochs(student: Code, count: int, epochs: int, seed: int) -> Non
     passes = f"{len(rows) / count:.2f} passes for {epochs} epochs"
     expect(len(rows) > 0.85 * epochs * count, "It trains on too few images.", passes)
     expect(len(rows) < 1.25 * epochs * count, "It trains on too many images.", passes)
-    expect(len(np.unique(rows)) > count / 2, "Most of the images are never used.")
+    # Altered images cannot be told apart, and train_model_learns has charged for them.
+    if all(step["as_given"] for step in steps):
+        expect(len(np.unique(rows)) > count / 2, "Most of the images are never used.")
 
 
 @check(points=3, cases=runs, count=4, needs=[train_model_learns])

@@ -16,12 +16,12 @@ from torch.utils.weak import WeakTensorKeyDictionary
 
 SAMPLES = torch.sinh(torch.linspace(-8, 8, 200))
 UNIFORM = (torch.arange(200) + 0.5) / 200
-UNKNOWN = "unknown operation "
+UNKNOWN, NO_BIAS = "unknown operation ", ", no bias"
 RESHAPES = {"view", "_unsafe_view", "squeeze", "unsqueeze", "alias", "detach", "expand", "t"}
 LIKE = {"zeros_like", "ones_like", "full_like", "empty_like", "_to_copy", "clone", "index_put"}
 HEAVY = {"convolution", "addmm", "mm"}
 # Operations that we can follow, and that none of the architectures has.
-FOREIGN = ("softmax", "_norm", "cat", "slice", "pool", "pad", "upsample", "sum", "mean", "max")
+FOREIGN = ("softmax", "_norm", "cat", "slice", "pool", "pad", "upsample", "max")
 
 
 class NeedsValues(Exception):
@@ -101,7 +101,7 @@ class Follower(TorchDispatchMode):
     """While active, notes how each tensor was computed. If `hollow`, heavy work is left out."""
 
     def __init__(self, hollow: bool) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         self.hollow = hollow
         self.batch = 0
         self.reordered = False
@@ -120,13 +120,18 @@ class Follower(TorchDispatchMode):
         result = self._run(op, name, args, kwargs)
         out = result[0] if isinstance(result, tuple) else result
         followed = [a for a in tree_leaves(args) if isinstance(a, Tensor) and a in self.values]
+        if isinstance(result, list) and followed:
+            for part in result:
+                self.mark(part, Layer(UNKNOWN + name, (self.layer_of(followed[0]),)))
         if not isinstance(out, Tensor) or name.startswith("new_"):
             return result
         with torch.device("cpu"):
-            if name in ("rand", "rand_like"):
+            if name in ("rand", "rand_like") or (name == "uniform" and followed and not args[1:]):
                 self.values[out] = Value(NOISE, UNIFORM)
             elif name == "bernoulli":
                 chance = args[1] if args[1:] else 0.5
+                if op is torch.ops.aten.bernoulli.default:
+                    chance = self.values[args[0]].samples if followed else args[0].mean().item()
                 self.values[out] = Value(NOISE, UNIFORM.lt(chance).float())
             elif followed:
                 self._follow(op, name, args, kwargs, out, followed)
@@ -157,11 +162,22 @@ class Follower(TorchDispatchMode):
                 vars(self.values[out]).update(vars(value))  # In place, so its views change too.
             else:
                 self.values[out] = value
+        elif name in ("mean", "sum") or name.endswith("avg_pool2d"):
+            self.values[out] = self._reduce(name, args, x, out)
         else:
-            layer = self._layer(name, args, x, out)
-            self.mark(out, layer)
-            if name == "sum" and layer.text.endswith("average"):
-                self.values[out] = Value(layer, SAMPLES * (x.numel() / out.numel()), ("sum",))
+            self.mark(out, self._layer(name, args, x, out))
+
+    def _reduce(self, name: str, args: Any, x: Tensor, out: Tensor) -> Value:
+        """A sum is listed as an average, scaled up."""
+        value = self.values[x]
+        gain = value.samples[0] / SAMPLES[0]
+        if not torch.allclose(value.samples.float(), gain.float() * SAMPLES):
+            value, gain = Value(value.settle(), SAMPLES), 1
+        if x.shape[:1] != (self.batch,) or (self.reordered and out.shape[:2] != x.shape[:2]):
+            return Value(Layer(UNKNOWN + name, (value.layer,)), SAMPLES)
+        gain *= x.numel() / out.numel() if name == "sum" else 1
+        layer = _average(name, args, x, out, value.layer)
+        return Value(layer, gain * SAMPLES, (*value.steps, name))
 
     def _elementwise(
         self, op: Any, name: str, args: Any, kwargs: Any, followed: list[Tensor]
@@ -171,8 +187,9 @@ class Follower(TorchDispatchMode):
             return self._combine(name, followed, kwargs)
         layer = values[0].layer
         others = [a for a in tree_leaves(args) if isinstance(a, Tensor) and a not in self.values]
-        if others and name == "add" and layer.text == "linear, no bias":
-            return Value(replace(layer, text="linear", weights=layer.weights + others), SAMPLES)
+        if others and name == "add" and layer.text.endswith(NO_BIAS) and not values[0].steps:
+            text = layer.text.removesuffix(NO_BIAS)
+            return Value(replace(layer, text=text, weights=layer.weights + others), SAMPLES)
         if any(other.is_meta for other in others):
             raise NeedsValues
         if any(other.min() != other.max() for other in others):
@@ -211,17 +228,23 @@ class Follower(TorchDispatchMode):
             _, weight, bias, stride, padding, dilation, transposed, _, groups = args
             inputs, padding = unpadded(padding)
             text = f"conv {_window(weight.shape[2:], stride, padding, dilation)}"
-            text += ", no bias" * (bias is None) + ", grouped" * (groups > 1 or transposed)
+            if groups > 1 or transposed:
+                text += ", grouped"
+            elif weight.shape[1:] == x.shape[1:] and not any(padding):
+                # Filters as large as their input make a linear layer, as in LeCun's C5.
+                text, shape, weight = "linear", shape[:1], weight.flatten(1).t()
+            text += NO_BIAS * (bias is None)
             return Layer(text, inputs, shape, [t for t in (weight, bias) if t is not None])
         if name in ("addmm", "mm"):
             weights = [args[2], args[0]] if name == "addmm" else [args[1]]
-            return Layer("linear" + ", no bias" * (name == "mm"), (source,), shape, weights)
+            return Layer("linear" + NO_BIAS * (name == "mm"), (source,), shape, weights)
         if "batch_norm" in name:
             weights = [tensor for tensor in args[1:3] if tensor is not None]
             text = "batch norm" + ", no scale" * (not weights) + ", running" * (not args[5])
             return Layer(text, (source,), (), weights)
         if name.startswith("max_pool2d"):
-            _, kernel, stride, padding, dilation = (*args, *(None, None, [], 0, 1)[len(args) :])[:5]
+            defaults: tuple[Any, ...] = (None, None, [], 0, 1)
+            _, kernel, stride, padding, dilation = (*args, *defaults[len(args) :])[:5]
             inputs, padding = unpadded(padding)
             text = f"max pool {_window(kernel, stride or kernel, padding, dilation)}"
             return Layer(text, inputs, shape)
@@ -229,8 +252,10 @@ class Follower(TorchDispatchMode):
             left, right, top, bottom = args[1]
             if left == right and top == bottom and (args[2] if args[2:] else 0) <= 0:
                 return Layer("pad", (source,), shape, padding=(top, left))
-        if name in ("mean", "sum") or name.endswith("avg_pool2d"):
-            return _average(name, args, x, out, source)
+        if name in ("max", "amax", "adaptive_max_pool2d"):
+            if out.numel() == x.shape[:2].numel():
+                return Layer("global maximum", (source,), shape[:1])
+            return Layer(UNKNOWN + name, (source,), shape)
         is_foreign = any(part in name for part in FOREIGN)
         return Layer(UNKNOWN * (not is_foreign) + name.strip("_"), (source,), shape)
 
@@ -248,7 +273,7 @@ def _average(name: str, args: Any, x: Tensor, out: Tensor, source: Layer) -> Lay
         return source
     if out.shape[:2] != x.shape[:2]:
         return Layer(f"{name} over images or channels", (source,), shape)
-    if windowed and _pair(args[1]) != x.shape[2:]:
+    if windowed and (_pair(args[1]) != x.shape[2:] or (args[3:] and any(args[3]))):
         return Layer("average pool {}x{}".format(*_pair(args[1])), (source,), shape)
     inputs = source.inputs if source.text == "partial average" else (source,)
     if out.numel() == out.shape[:2].numel():

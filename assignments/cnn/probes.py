@@ -34,7 +34,15 @@ _stay_in_one_process()
 
 def device_picked(pick_device: Function, cuda: bool, mps: bool) -> str:
     """What pick_device says on a machine with these accelerators."""
-    fakes = {torch.cuda.is_available: cuda, torch.backends.mps.is_available: mps}
+    fakes: dict[Function, Any] = {
+        torch.cuda.is_available: cuda,
+        torch.cuda.device_count: int(cuda),
+        torch.backends.mps.is_available: mps,
+        torch.backends.mps.is_built: mps,
+        torch.mps.device_count: int(mps),
+    }
+    if cuda:
+        fakes |= {torch.cuda.current_device: 0, torch.cuda.get_device_name: "GPU"}
     own_module = sys.modules.get(getattr(pick_device, "__module__", ""), torch.cuda)
     with ExitStack() as patches:
         for module in (torch.cuda, torch.backends.mps, torch.mps, own_module):
@@ -143,7 +151,9 @@ def train_on_images(
     """Scores for the test images after three epochs, and how many passes were really made."""
     torch.manual_seed(seed)
     model, seen = make(), []
-    model.register_forward_pre_hook(lambda m, x: seen.append(len(x[0]) * m.training))
+    model.register_forward_pre_hook(
+        lambda m, x: seen.append(len(x[0]) * (m.training and torch.is_grad_enabled()))
+    )
     try:
         train_model(model, torch.tensor(X) / 255, torch.tensor(y), 3, torch.device(device))
         model.to(device).train(False)
