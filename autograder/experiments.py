@@ -17,10 +17,11 @@ from autograder.errors import UserError
 __all__ = ["Dataset", "Figure", "run_experiments", "show_image"]
 
 
-def show_image(axes: Any, image: Any, title: str = "", colours: str = "gray") -> None:
-    """Draw a (C, H, W) or (H, W) array over its whole range."""
+def show_image(axes: Any, image: Any, title: str = "", signed: bool = False) -> None:
+    """Draw a (C, H, W) or (H, W) array over its whole range. If `signed`, zero is the middle."""
     image = image.reshape(-1, *image.shape[-2:]).transpose(1, 2, 0).astype(float)
-    axes.imshow((image - image.min()) / (image.max() - image.min() or 1), cmap=colours)
+    low, high = (-abs(image).max(), abs(image).max()) if signed else (image.min(), image.max())
+    axes.imshow((image - low) / (high - low or 1), "RdBu_r" if signed else "gray", vmin=0, vmax=1)
     axes.set(xticks=[], yticks=[])
     axes.set_title(title, fontsize="small")
 
@@ -40,7 +41,8 @@ def run_experiments(experiments: Sequence[Callable[[Figure, Dataset], None]]) ->
             experiment(figure, data)
         except NotImplementedError as error:
             unwritten = traceback.extract_tb(error.__traceback__)[-1]
-            print(f"Skipped {name}: {unwritten.name} (line {unwritten.lineno}) is not written yet.")
+            place = f"{Path(unwritten.filename).name}, line {unwritten.lineno}"
+            print(f"Skipped {name}: {unwritten.name} ({place}) is not written yet.")
         except Exception as error:
             failed = True
             print(f"Could not draw {name}: {error!r}. Do the checks pass?")

@@ -28,7 +28,7 @@ def nearest_images(figure: Figure, data: Dataset) -> None:
     rows = (X.reshape(len(X), -1) / 255 for X in (queries.X[:4], train.X))
     nearest = np.argsort(np.asarray(knn.l2_distances(*rows)))[:, :8]
     for query, (first, *others) in enumerate(figure.subplots(4, 9)):
-        show_image(first, queries.X[query], f"{data.classes[queries.y[query]]}?", "bone")
+        show_image(first, queries.X[query], f"{data.classes[queries.y[query]]}?")
         for axes, row in zip(others, nearest[query], strict=True):
             show_image(axes, train.X[row], data.classes[train.y[row]])
 

@@ -25,7 +25,7 @@ def simple_and_complex_cells(figure: Figure, data: Dataset) -> None:
     ):
         first.set_axis_off()
         for axes, angle, values in zip(row, np.degrees(angles), maps, strict=True):
-            show_image(axes, values, f"{name}, {angle:.0f}°")
+            show_image(axes, values, f"{name}, {angle:.0f}°", signed=name == "filter")
     show_image(grid[1, 0], image[0], "image")
 
 

@@ -19,7 +19,7 @@ def draw_curve(axes: Any, data: Dataset, label: str, rule: Any, size: int, **con
     _, losses = sgd.train(squared_error, W, X, y, rule, config, size, EPOCHS, rng)
     parts = np.array_split(losses, min(len(losses), 32))
     axes.plot(np.linspace(0, EPOCHS, len(parts)), [part.mean() for part in parts], label=label)
-    axes.set(xlabel="epoch", ylim=(0.18, 0.52))
+    axes.set(xlabel="epoch", ylim=(0.15, 0.55))
     axes.legend()
 
 
@@ -36,7 +36,7 @@ def loss_curves(figure: Figure, data: Dataset) -> None:
         draw_curve(by_rule, data, name, getattr(sgd, name), 100, **config)
     for size in (1, 20, 400, IMAGES):
         draw_curve(by_size, data, str(size), sgd.sgd, size, learning_rate=0.3)
-    for rate in (0.03, 0.3, 3, 12):
+    for rate in (0.03, 0.3, 3, 6):
         draw_curve(by_rate, data, str(rate), sgd.sgd, 100, learning_rate=rate)
     by_rule.set(title="By rule", ylabel="loss")
     by_size.set(title="By batch size")
@@ -56,7 +56,9 @@ def perceptron_on_xor(figure: Figure, data: Dataset) -> None:
         )
         axes.scatter(*X.T, c=y, s=150, edgecolors="black", **style)
         axes.set(
-            title=f"{name}: {np.sum(np.sign(X @ w + b) == y)} of 4", xticks=[0, 1], yticks=[0, 1]
+            title=f"{name}: w = {np.asarray(w).tolist()}, b = {float(b)}",
+            xticks=[0, 1],
+            yticks=[0, 1],
         )
 
 

@@ -26,7 +26,7 @@ def templates(figure: Figure, data: Dataset) -> None:
     for row, (name, loss_fn) in zip(figure.subplots(2, 10), losses.items(), strict=True):
         W = descend(loss_fn, X, y, reg=0.01, seed=0, rate=RATE)
         for axes, column, label in zip(row, W[:-1].T, data.classes, strict=True):
-            show_image(axes, column.reshape(data.splits["train"].X.shape[1:]), label, "RdBu_r")
+            show_image(axes, column.reshape(data.splits["train"].X.shape[1:]), label, signed=True)
         row[0].set_ylabel(name)
 
 

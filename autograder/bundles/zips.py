@@ -12,7 +12,7 @@ from autograder.key.store import key_path
 
 ENGINE_NEEDS = ["click>=8.1", "msgspec[toml]>=0.18.6", "numpy>=1.26", "psutil>=5.9"]
 HANDOUT_NEEDS = ["matplotlib>=3.7", "pytest>=8"]
-GRADESCOPE_NEEDS = ["gradescope-utils>=0.5,<0.6"]
+GRADESCOPE_NEEDS = ["gradescope-utils>=0.5,<0.6", "landlock>=1.0.0.dev5", "pyseccomp>=0.1.2"]
 _STAFF_ONLY = ("verify/", "bundles/")
 
 

@@ -41,10 +41,17 @@ def _hint_for(result: Any) -> str:
     return "Is a `return` missing?" if result is None else ""
 
 
+def _holds_only_numbers(value: Any) -> bool:
+    """Asked first, because numpy would pad a list of strings to the length of the longest."""
+    if isinstance(value, list | tuple):
+        return all(map(_holds_only_numbers, value))
+    return isinstance(value, np.ndarray | np.generic | float | int)
+
+
 def as_array(value: Any, what: str, shape: tuple[int, ...] | None = None) -> Array:
     """A result as an array of real numbers, of this shape if one is given."""
     try:
-        array = np.asarray(value)
+        array = np.asarray(value if _holds_only_numbers(value) else None)
     except ValueError:
         array = np.asarray(None)
     if array.dtype.kind not in "biuf":

@@ -27,7 +27,7 @@ def calibrate(name: str | None, seeds: int, jobs: int | None) -> None:
     for assignment in assignments:
         click.secho(f"{assignment.name} on {assignment.settings.dataset}", bold=True)
         accuracies = Accuracies()
-        with Pool(Job(_with_any_threshold(assignment)), jobs) as pool:
+        with Pool(Job(_with_any_threshold(assignment), confined=False), jobs) as pool:
             for seed, label, result in on_seeds(pool, seeds, properties=False, training=True):
                 if result.accuracy is None:
                     raise UserError(f"With --seed {seed}, {label} fails {describe(result)}")

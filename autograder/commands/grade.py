@@ -30,8 +30,15 @@ from autograder.verify.versions import write_example_class
 @options.seed
 @options.jobs
 @options.device
+@options.unconfined
 def grade(
-    path: Path | None, name: str | None, out: Path, seed: int | None, jobs: int | None, device: str
+    path: Path | None,
+    name: str | None,
+    out: Path,
+    seed: int | None,
+    jobs: int | None,
+    device: str,
+    unconfined: bool,
 ) -> None:
     """Grade PATH, which holds a folder, zip or file for each student.
 
@@ -51,7 +58,10 @@ def grade(
                 classes.append((each, write_example_class(each, Path(scratch, each.name))))
         with console.status("Preparing answer keys (once for each change to an assignment)"):
             prepare_keys([assignment for assignment, _ in classes], seed, jobs)
-        ungraded = sum(_grade(Job(a, seed, device), folder, out, jobs) for a, folder in classes)
+        ungraded = 0
+        for assignment, folder in classes:
+            job = Job(assignment, seed, device, not unconfined, secrets=(folder, out))
+            ungraded += _grade(job, folder, out, jobs)
     console.print(f"\nGrades: {out / 'grades.csv'}\nFeedback: {out / 'NAME' / 'STUDENT'}")
     sys.exit(bool(ungraded))
 

@@ -19,7 +19,8 @@ SHARE_OF_TIMEOUT = 0.85
 
 @click.command()
 @click.argument("root", type=options.EXISTING)
-def gradescope(root: Path) -> None:
+@options.unconfined
+def gradescope(root: Path, unconfined: bool) -> None:
     """Grade ROOT/submission into ROOT/results/results.json. `run_autograder` calls this."""
     assignment = Assignment.from_bundle(root / "source")
     deadline = time.monotonic() + 60 * assignment.settings.gradescope_minutes * SHARE_OF_TIMEOUT
@@ -28,7 +29,7 @@ def gradescope(root: Path) -> None:
     def publish(result: Result) -> None:
         write_whole(root / "results" / "results.json", results_json(result))
 
-    with Job(assignment).grader() as grader:
+    with Job(assignment, confined=not unconfined, secrets=(root / "results",)).grader() as grader:
         if handed_in.problem:
             return publish(grader.ungraded(handed_in))
         # If this process is killed, the file holds the credit so far and owns up to the rest.

@@ -22,3 +22,6 @@ device = click.option(
     callback=lambda _context, _option, wanted: resolve_device(wanted),
     help="Where torch models train.",
 )
+unconfined = click.option(
+    "--unconfined", is_flag=True, help="Let the code reach your files and the network."
+)

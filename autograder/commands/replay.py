@@ -17,15 +17,21 @@ from autograder.reports.terminal import print_results
 @click.option("-k", "pattern", metavar="CHECK", help="Run only the checks with this in their id.")
 @options.seed
 @options.device
+@options.unconfined
 def replay(
-    path: Path, name: str | None, pattern: str | None, seed: int | None, device: str
+    path: Path,
+    name: str | None,
+    pattern: str | None,
+    seed: int | None,
+    device: str,
+    unconfined: bool,
 ) -> None:
     """Grade one student's folder, zip or file, and show secret cases too. For staff only."""
     assignment = find_assignment(path, name)
     handed_in = read_submission(assignment, [(path, "")])
     if handed_in.problem:
         raise UserError(handed_in.problem)
-    with Job(assignment, seed, device).grader() as grader:
+    with Job(assignment, seed, device, not unconfined).grader() as grader:
         results = replace(grader, reveal=True).results(
             handed_in.files, grader.suite.select(pattern)
         )

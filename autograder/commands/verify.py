@@ -11,24 +11,31 @@ from autograder.grading.result import Outcome
 from autograder.key.store import prepare_keys
 from autograder.verify.proof import describe, prove
 from autograder.verify.seeds import Accuracies, on_seeds
+from autograder.verify.survivors import EQUIVALENTS_FILE, try_mutants
 
 _MARKS = {Outcome.SKIP: "({})", Outcome.ERROR: "!{}"}
 
 
 @click.command()
 @options.assignment
-@click.option("-k", "pattern", default="", help="Try only the mistakes with this in their id.")
+@click.option(
+    "-k", "pattern", default="", help="Try only the mistakes or mutants with this in their id."
+)
 @click.option("--quick", is_flag=True, help="Leave out the checks that train.")
 @click.option("--seeds", type=click.IntRange(1), help="Grade the correct versions on N seeds.")
+@click.option("--mutate", is_flag=True, help="Try blind mutants, and list the survivors.")
 @options.seed
 @options.jobs
+@options.unconfined
 def verify(
     name: str | None,
     pattern: str,
     quick: bool,
     seeds: int | None,
+    mutate: bool,
     seed: int | None,
     jobs: int | None,
+    unconfined: bool,
 ) -> None:
     """Prove that correct versions earn all, trivial ones nothing, and each mistake is caught."""
     assignments, jobs = find_course().assignments(name), jobs or default_jobs()
@@ -36,9 +43,11 @@ def verify(
     faults = []
     for assignment in assignments:
         click.secho(assignment.name, bold=True)
-        with Pool(Job(assignment, seed), jobs) as pool:
+        with Pool(Job(assignment, seed, confined=not unconfined), jobs) as pool:
             if seeds:
                 found = _on_seeds(pool, seeds, not quick)
+            elif mutate:
+                found = _against_mutants(assignment, pool, pattern)
             else:
                 found = _against_mistakes(assignment, pool, not quick, pattern)
         for fault in found:
@@ -78,3 +87,13 @@ def _on_seeds(pool: Pool, count: int, train: bool) -> list[str]:
         click.echo(f"  {line}")
     click.echo(f"  {total - len(faults)} of {total} checks passed, over {count} seeds.")
     return faults
+
+
+def _against_mutants(assignment: Assignment, pool: Pool, pattern: str) -> list[str]:
+    tally = try_mutants(assignment, pool, pattern)
+    for mutant in tally.survivors:
+        click.echo(f"  - {mutant.where}: {mutant.before}\n  + {mutant.id}\n")
+    count = len(tally.survivors)
+    click.echo(f"  {tally.caught} caught, {tally.equivalent} equivalent, {count} survived.")
+    advice = f"Catch each survivor with a better check, or list its + line in {EQUIVALENTS_FILE}."
+    return tally.faults + [advice] * bool(count)

@@ -19,7 +19,7 @@ def grade_class(
 ) -> Iterator[Record]:
     """Each student's record, saved as soon as it is finished."""
     keys = [key.digest for key in grading_keys(job.assignment, job.seed) if key]
-    rules = digest(keys, job.assignment.settings, job.device, read_tree(ENGINE))
+    rules = digest(keys, job.assignment.settings, job.device, job.confined, read_tree(ENGINE))
 
     def read(submission: Submission) -> Pending:
         handed_in = read_submission(job.assignment, submission.sources)

@@ -15,10 +15,9 @@ from autograder.grading.attempt import Trial
 from autograder.grading.submission import Grader, Marking
 from autograder.intake.choose import read_submission
 from autograder.key.store import public_keys
-from autograder.sandbox.spawner import Spawner
 from autograder.sandbox.worker import ProcessWorker
 from autograder.trials.session import Session
-from autograder.trials.suite import Suite
+from autograder.trials.suite import Suite, spawner_for
 
 
 @contextmanager
@@ -26,7 +25,7 @@ def local_marking(
     assignment: Assignment, folder: Path, device: str = "cpu"
 ) -> Iterator[tuple[Marking, list[str]]]:
     """The marking of the code in `folder`, and notes on which files were taken."""
-    with Spawner(assignment.settings.preload) as spawner:
+    with spawner_for(assignment, device=device) as spawner:
         handed_in = read_submission(assignment, [(folder.resolve(), "")])
         if handed_in.problem:
             raise UserError(" ".join([*handed_in.notes, handed_in.problem]))

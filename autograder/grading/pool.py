@@ -11,15 +11,16 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from pathlib import Path
 from typing import Any, TypeVar
 
 from autograder.course.assignment import Assignment
 from autograder.errors import UserError
 from autograder.grading.submission import Grader
 from autograder.key.store import grading_keys
-from autograder.sandbox.spawner import Spawner
+from autograder.sandbox.probe import prove_confinement
 from autograder.sandbox.worker import ProcessWorker
-from autograder.trials.suite import Suite
+from autograder.trials.suite import Suite, spawner_for
 
 Item = TypeVar("Item")
 T = TypeVar("T")
@@ -32,12 +33,18 @@ class Job:
     assignment: Assignment
     seed: int | None = None
     device: str = "cpu"
+    confined: bool = True
+    # Beyond the assignment's own files, what a worker must not reach.
+    secrets: tuple[Path, ...] = ()
 
     @contextmanager
     def grader(self) -> Iterator[Grader]:
-        with Spawner(self.assignment.settings.preload) as spawner:
+        with spawner_for(self.assignment, self.confined, self.device) as spawner:
             suite = Suite.load(self.assignment, self.device)
             keys = grading_keys(self.assignment, self.seed)
+            if self.confined:
+                own = self.assignment.solution_folder, self.assignment.data_home
+                prove_confinement(spawner, [*own, *self.secrets])
             yield Grader(suite, keys, partial(ProcessWorker, spawner), self.assignment.solution())
 
 

@@ -165,7 +165,10 @@ class Marking(ExitStack):
         attempt = quick.run()
         if not (failure := attempt.failure):
             return attempt
-        if failure.at_import or (self.session.fresh and quick is trial):
+        # A crash might be the machine's doing, so it always gets a second try.
+        if failure.at_import or (
+            self.session.fresh and quick is trial and failure.cause != "crash"
+        ):
             return self._settle(trial, attempt)
         if failure.cause in _FINAL_CAUSES:
             assert self.session.worker

@@ -23,10 +23,9 @@ from autograder.key import drawing
 from autograder.key.edits import Files, Form, Mistake, load_forms, load_mistakes
 from autograder.key.fingerprint import Fingerprint
 from autograder.key.model import CheckKey, Key, Recorded
-from autograder.sandbox.spawner import Spawner
 from autograder.sandbox.worker import ProcessWorker
 from autograder.trials.session import Session, StartWorker
-from autograder.trials.suite import Suite, blame_author
+from autograder.trials.suite import Suite, blame_author, spawner_for
 from autograder.trials.tape import Recorder
 
 
@@ -58,7 +57,11 @@ class Builder(ExitStack):
         for mistake in mistakes:
             for id, fingerprint in self._fingerprints(mistake, cases):
                 prints[id].append(fingerprint)
-        return Key(name, self._modules, {id: CheckKey.pack(cases[id], prints[id]) for id in cases})
+        return Key(
+            name,
+            self._modules,
+            {id: CheckKey.pack(cases[id], prints[id], self._uses[id]) for id in cases},
+        )
 
     def _session(self, files: Files) -> Session:
         return Session(self.suite, self._modules, files, self._start_worker)
@@ -179,7 +182,7 @@ def main() -> None:
     try:
         assignment = Course(Path(root)).assignment(name)
         with (
-            Spawner(assignment.settings.preload) as spawner,
+            spawner_for(assignment) as spawner,
             Builder(Suite.load(assignment), partial(ProcessWorker, spawner)) as builder,
         ):
             key = builder.build(seed, public, key_name)

@@ -26,10 +26,13 @@ class Recorded(NamedTuple):
 class CheckKey(msgspec.Struct, dict=True):
     packed_cases: bytes
     packed_fingerprints: bytes
+    # The names that the check calls itself.
+    uses: list[str]
 
     @classmethod
-    def pack(cls, cases: list[Recorded], prints: list[Fingerprint]) -> "CheckKey":
-        return cls(wire.encode([list(case) for case in cases]), msgspec.msgpack.encode(prints))
+    def pack(cls, cases: list[Recorded], prints: list[Fingerprint], uses: set[str]) -> "CheckKey":
+        packed_cases = wire.encode([list(case) for case in cases])
+        return cls(packed_cases, msgspec.msgpack.encode(prints), sorted(uses))
 
     @cached_property
     def cases(self) -> list[Recorded]:

@@ -13,6 +13,20 @@ KEEP_NOTHING, KEEP_LAST, KEEP_ALL = range(3)
 # The root of a Ref that names a method of the worker's `Tools`.
 TOOLS = "<tools>"
 MAX_PRINTED = 600
+SCRATCH = "scratch"
+
+
+class Launch(msgspec.Struct, frozen=True):
+    """How workers are started. Their scratch folders are in `home`/SCRATCH."""
+
+    home: str
+    libraries: list[str]
+    preload: list[str]
+    memory_mb: int
+    confined: bool
+    gpu: bool
+    # The socket on which a warm parent takes requests. None starts a single worker.
+    control: int | None = None
 
 
 class Setup(msgspec.Struct):

@@ -5,32 +5,41 @@ import importlib
 import io
 import json
 import os
-import shutil
 import signal
 import socket
 import sys
+import tempfile
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 from typing import NoReturn
 
 import msgspec
 
-from autograder.sandbox import protocol, wire
+from autograder.sandbox import protocol, scratch, wire
 from autograder.sandbox.executor import Executor
+from autograder.sandbox.protocol import Launch
+
+# Confines this process, and returns the new path of its scratch folder.
+Enter = Callable[[Path], Path]
 
 
-def work(incoming: int, outgoing: int, scratch: Path) -> NoReturn:
+def work(pipes: list[int], folder: Path, launch: Launch, enter: Enter | None) -> NoReturn:
     """Answer calls until the grader hangs up."""
     try:
-        channel = wire.Channel(os.fdopen(incoming, "rb"), os.fdopen(outgoing, "wb"))
+        channel = wire.Channel(os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"))
 
         def exchange(message: bytes) -> bytes:
             channel.send(message)
             return channel.receive()
 
-        os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "USERPROFILE"), str(scratch)))
+        if sys.platform != "win32":
+            limit_resources(launch)
+        folder = enter(folder) if enter else folder
+        os.environ.update(dict.fromkeys(("HOME", "TMPDIR", "TEMP", "USERPROFILE"), str(folder)))
+        os.environ["USER"], tempfile.tempdir = "student", None
         setup = msgspec.convert(wire.decode(channel.receive()), protocol.Setup)
-        executor = Executor(setup, scratch, exchange)
+        executor = Executor(setup, folder, exchange)
         sys.argv = [""]
         sys.stdout = sys.stderr = io.TextIOWrapper(
             executor.printed, encoding="utf-8", errors="replace", write_through=True
@@ -42,6 +51,24 @@ def work(incoming: int, outgoing: int, scratch: Path) -> NoReturn:
         os._exit(1)
 
 
+def limit_resources(launch: Launch) -> None:
+    """These stop what is too sudden for the watchdog."""
+    import resource
+
+    limits = {
+        resource.RLIMIT_CORE: 0,
+        resource.RLIMIT_FSIZE: scratch.MAX_BYTES,
+        resource.RLIMIT_NOFILE: 256 if launch.gpu else 32,
+    }
+    # GPU drivers reserve far more address space than they use.
+    if sys.platform == "linux" and not launch.gpu:
+        pages = int(Path("/proc/self/statm").read_text().split()[5])
+        limits[resource.RLIMIT_DATA] = pages * resource.getpagesize() + (launch.memory_mb << 20)
+    for kind, limit in limits.items():
+        with suppress(ValueError):  # It is lower already.
+            resource.setrlimit(kind, (limit, limit))
+
+
 def silence_standard_streams() -> None:
     nothing = os.open(os.devnull, os.O_RDWR)
     for descriptor in range(3):
@@ -49,7 +76,7 @@ def silence_standard_streams() -> None:
     os.close(nothing)
 
 
-def fork_workers(control: socket.socket) -> None:
+def fork_workers(control: socket.socket, launch: Launch, enter: Enter | None) -> None:
     """Fork a worker, or end one, for each request. This process never sees what they are sent."""
     children: set[int] = set()
     with suppress(ConnectionError):
@@ -65,7 +92,8 @@ def fork_workers(control: socket.socket) -> None:
                     os.close(pipe)
             else:
                 control.close()
-                work(pipes[0], pipes[1], Path(request))
+                os.setsid()
+                work(pipes, Path(request), launch, enter)
             control.sendall(b"%d" % answer)
     for child in children:
         _end(child)
@@ -73,22 +101,29 @@ def fork_workers(control: socket.socket) -> None:
 
 def _end(child: int) -> int:
     os.kill(child, signal.SIGKILL)
+    with suppress(OSError):
+        os.killpg(child, signal.SIGKILL)
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
 def main(options: str) -> None:
-    settings = json.loads(options)
-    sys.path[:] = settings["libraries"]
-    if "scratch" in settings:
-        pipes = os.dup(0), os.dup(1)
-        silence_standard_streams()
-        work(*pipes, Path(settings["scratch"]))
-    for module in settings["preload"]:
+    launch = msgspec.json.decode(options, type=Launch)
+    sys.path[:] = launch.libraries
+    for module in launch.preload:
         importlib.import_module(module)
+    enter = None
+    if launch.confined and sys.platform == "linux":
+        from autograder.sandbox.confinement.linux import Confinement
+
+        enter = Confinement(Path(launch.home), launch.gpu).enter
+    if launch.control is None:
+        pipes = [os.dup(0), os.dup(1)]
+        silence_standard_streams()
+        work(pipes, Path.cwd(), launch, enter)
     silence_standard_streams()
     # Without this, a worker's first collection would copy every page of the parent.
     gc.freeze()
-    fork_workers(socket.socket(fileno=settings["control"]))
+    fork_workers(socket.socket(fileno=launch.control), launch, enter)
     # The grader may have been killed before it could clear up.
-    shutil.rmtree(os.getcwd(), ignore_errors=True)
+    scratch.remove(Path(launch.home, protocol.SCRATCH))
     os._exit(0)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import subprocess
 import sys
@@ -13,10 +12,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from autograder.files import ENGINE
-from autograder.sandbox.wire import Channel
+import msgspec
 
-CAN_FORK = hasattr(os, "fork")
+from autograder.files import ENGINE
+from autograder.sandbox.confinement import macos
+from autograder.sandbox.protocol import SCRATCH, Launch
+from autograder.sandbox.scratch import remove
+from autograder.sandbox.wire import Channel
 
 # Workers run side by side, so each keeps to one thread. That also makes forking safe.
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
@@ -45,7 +47,7 @@ class Process:
         for pipe in (self.channel.incoming, self.channel.outgoing):
             with suppress(OSError):
                 pipe.close()
-        shutil.rmtree(self.scratch, ignore_errors=True)
+        remove(self.scratch)
         return code
 
 
@@ -66,22 +68,38 @@ def library_paths() -> list[str]:
 class Spawner:
     """Use as a context manager. The parent warms up in the background from the start."""
 
-    def __init__(self, preload: Sequence[str] = ()) -> None:
+    def __init__(
+        self,
+        preload: Sequence[str] = (),
+        memory_mb: int = 1024,
+        confined: bool = False,
+        device: str = "cpu",
+    ) -> None:
         self._folder = tempfile.TemporaryDirectory(prefix="autograder-", ignore_cleanup_errors=True)
+        home = Path(self._folder.name, "home").resolve()
+        self._scratches = home / SCRATCH
+        self._scratches.mkdir(parents=True)
+        for folder in (home, self._scratches):
+            folder.chmod(0o711)
+        gpu = device != "cpu"
+        self._launch = Launch(str(home), library_paths(), list(preload), memory_mb, confined, gpu)
+        self._sandbox_exec = confined and sys.platform == "darwin"
+        # Apple's GPU libraries do not survive a fork, and its sandbox is set as a program starts.
+        self._forks = hasattr(os, "fork") and device != "mps" and not self._sandbox_exec
         self._ready = False
-        if CAN_FORK:
+        if self._forks:
             self._control, theirs = socket.socketpair()
             with theirs:
-                options = {"control": theirs.fileno(), "preload": list(preload)}
-                self._parent = self._python(
-                    options, pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL
+                launch = msgspec.structs.replace(self._launch, control=theirs.fileno())
+                self._parent = _python(
+                    launch, home, [], pass_fds=[theirs.fileno()], stdin=subprocess.DEVNULL
                 )
 
     def __enter__(self) -> "Spawner":
         return self
 
     def __exit__(self, *_: object) -> None:
-        if CAN_FORK:
+        if self._forks:
             self._control.close()
             if not self._ready:
                 self._parent.kill()
@@ -89,8 +107,8 @@ class Spawner:
         self._folder.cleanup()
 
     def spawn(self) -> Process:
-        scratch = Path(tempfile.mkdtemp(dir=self._folder.name)).resolve()
-        return self._fork(scratch) if CAN_FORK else self._start_fresh(scratch)
+        scratch = Path(tempfile.mkdtemp(dir=self._scratches))
+        return self._fork(scratch) if self._forks else self._start_fresh(scratch)
 
     def _fork(self, scratch: Path) -> Process:
         (their_in, our_out), (our_in, their_out) = os.pipe(), os.pipe()
@@ -103,8 +121,9 @@ class Spawner:
         return Process(pid, channel, scratch, reap=lambda: self._ask(pid, []))
 
     def _start_fresh(self, scratch: Path) -> Process:
-        child = self._python(
-            {"scratch": str(scratch)}, stdin=subprocess.PIPE, stdout=subprocess.PIPE
+        prefix = macos.command_prefix(self._launch.libraries, scratch) if self._sandbox_exec else []
+        child = _python(
+            self._launch, scratch, prefix, stdin=subprocess.PIPE, stdout=subprocess.PIPE
         )
         assert child.stdout and child.stdin
 
@@ -124,16 +143,19 @@ class Spawner:
             reason = self._parent.communicate()[1].decode(errors="replace")[-1000:]
             raise SpawnError(f"The process that starts workers has stopped. {reason}") from error
 
-    def _python(self, options: dict[str, Any], **popen: Any) -> "subprocess.Popen[bytes]":
-        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
-        environment |= ONE_THREAD | {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg"}
-        libraries = library_paths()
-        settings = json.dumps(options | {"libraries": libraries})
-        return subprocess.Popen(
-            [sys.executable, "-B", "-c", _BOOT, settings, *libraries, str(ENGINE.parent)],
-            env=environment,
-            cwd=self._folder.name,
-            stderr=subprocess.PIPE,
-            start_new_session=True,
-            **popen,
-        )
+
+def _python(
+    launch: Launch, folder: Path, prefix: list[str], **popen: Any
+) -> "subprocess.Popen[bytes]":
+    """A new interpreter that knows nothing of this one's environment."""
+    environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    environment |= ONE_THREAD | {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg"}
+    arguments = [msgspec.json.encode(launch).decode(), *launch.libraries, str(ENGINE.parent)]
+    return subprocess.Popen(
+        [*prefix, sys.executable, "-B", "-c", _BOOT, *arguments],
+        env=environment,
+        cwd=folder,
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        **popen,
+    )

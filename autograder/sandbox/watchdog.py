@@ -2,12 +2,17 @@
 
 import functools
 import math
+import os
+import signal
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass
+from pathlib import Path
 
 import psutil
+
+from autograder.sandbox.scratch import is_overfull
 
 TICK = 0.05
 # A busy machine may stretch the clock this much before a worker is ended regardless.
@@ -38,7 +43,8 @@ def slowness() -> float:
 class Watchdog:
     """Charges a worker for CPU time and for sleeping, but not for waiting on a busy machine."""
 
-    def __init__(self, pid: int) -> None:
+    def __init__(self, pid: int, scratch: Path) -> None:
+        self._scratch = scratch
         self.verdict = ""
         # The number of the exchange that the grader is waiting on, or None.
         self.waiting_on: int | None = None
@@ -74,6 +80,9 @@ class Watchdog:
                 with self._lock:
                     if self._limits and (verdict := self._judge(self._limits)):
                         self.verdict = verdict
+                        # Unconfined code may have started processes that hold the pipe open.
+                        with suppress(AttributeError, OSError):
+                            os.killpg(self._process.pid, signal.SIGKILL)
                         self._process.kill()
                         return
 
@@ -90,4 +99,4 @@ class Watchdog:
             return "timeout"
         if self._process.memory_info().rss - self._baseline > limits.memory_mb << 20:
             return "memory"
-        return ""
+        return "disk" if is_overfull(self._scratch) else ""

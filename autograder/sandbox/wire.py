@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.msgpack import Ext
 
 MAX_HEADER_BYTES = 4 << 20
-MAX_ARRAY_BYTES = 256 << 20
+MAX_ARRAY_BYTES = 64 << 20
 MAX_DEPTH = 24
 
 _SIZES = struct.Struct("<II")

@@ -114,7 +114,7 @@ class ProcessWorker(Worker):
     def __init__(self, spawner: Spawner, setup: Setup) -> None:
         super().__init__()
         self._process = spawner.spawn()
-        self._watchdog = Watchdog(self._process.pid)
+        self._watchdog = Watchdog(self._process.pid, self._process.scratch)
         self._exchanges = itertools.count()
         self._exit_code = 0
         self.allow(START_LIMITS)

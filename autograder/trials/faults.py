@@ -26,6 +26,7 @@ _REMEDIES = {
     "MemoryError": "An array is far larger than it needs to be. Check the shapes that broadcast.",
     "PermissionError": "While it is graded, your code cannot start programs, use the network or "
     "reach files outside its own folder.",
+    "No such file": "While it is graded, your code has only the .py files that you handed in.",
     "SyntaxError": "Correct that line, or an open bracket above it.",
     "IndentationError": "Correct the indentation of that line.",
     "TabError": "Indent with spaces only.",
@@ -42,6 +43,7 @@ def from_exception(raised: Raised, doing: str) -> Failure:
         return Failure(f"Not written yet: {raised.message}. Keep the stub's name.", cause="todo")
     hint = next((remedy for sign, remedy in _REMEDIES.items() if sign in text), "")
     cause = "memory" if "MemoryError" in raised.kind else "exception"
+    cause = "disk" if "File too large" in raised.message else cause
     problem = f"{doing} raised {text}"
     if raised.kind == "ForbiddenUse":
         problem, cause = f"{doing} uses {raised.message}, which this assignment forbids.", "import"

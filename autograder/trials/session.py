@@ -5,6 +5,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
+import numpy as np
+
 from autograder.checks.code import Code, Remote
 from autograder.checks.definition import Check
 from autograder.checks.draw import Case
@@ -56,6 +58,8 @@ class Session:
         self.case: Case = {}
         self._last_call: tuple[Ref, Sequence[Any]] | None = None
         self._limits = suite.limits()
+        # Why a worker that had only imported the files was already unusable.
+        self._spoilt: Failure | None = None
 
     def __enter__(self) -> "Session":
         return self
@@ -78,18 +82,31 @@ class Session:
         if self.fresh:
             self._start()
         self._allow(self.suite.limits(check))
-        self.call(tool("reset"), (), KEEP_NOTHING)
+        self._spoilt = None
+        try:
+            self.call(tool("reset"), (), KEEP_NOTHING)
+        except Failure as failure:
+            self.close()
+            if self.fresh:
+                self._spoilt = failure.at_import_time()
+            else:
+                self.begin(check)
 
     def run(self, check: Check, case: Case, solution: Code, credible: bool = True) -> float | None:
         assert self.worker
+        if self._spoilt:
+            raise self._spoilt
         self.case, self._last_call, self.worker.printed = case, None, ""
         if check.images:
             case, self.case = {"images": Images(self.suite.dataset, case)}, {}
         student = Code(self, self.names, credible)
-        return check.run(case, student=student, solution=solution, device=self.suite.device)
+        with np.errstate(all="ignore"):
+            return check.run(case, student=student, solution=solution, device=self.suite.device)
 
     def call(self, target: Ref, args: Sequence[Any], keep: int) -> Any:
         assert self.worker
+        if not self.worker.alive:
+            raise Failure("Your code had already crashed.", cause="crash")
         refs = [target, *(arg._ref for arg in args if isinstance(arg, Remote))]
         for ref in refs:
             if ref.root in self._own:

@@ -14,6 +14,7 @@ from autograder.course.settings import CheckSettings
 from autograder.datasets.dataset import Dataset
 from autograder.datasets.sources import load_dataset
 from autograder.errors import UserError
+from autograder.sandbox.spawner import Spawner
 from autograder.sandbox.watchdog import Limits
 
 
@@ -37,6 +38,11 @@ def run_author_file(path: Path) -> dict[str, Any]:
     with blame_author(path):
         exec(compile(path.read_bytes(), path, "exec"), namespace)
     return namespace
+
+
+def spawner_for(assignment: Assignment, confined: bool = False, device: str = "cpu") -> Spawner:
+    settings = assignment.settings
+    return Spawner(settings.preload, settings.memory_mb, confined, device)
 
 
 @dataclass(frozen=True)

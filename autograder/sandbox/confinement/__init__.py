@@ -1,0 +1,1 @@
+"""Keeps a worker to its own files. docs/security.md says what each layer is for."""

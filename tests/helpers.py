@@ -1,0 +1,128 @@
+import csv
+import json
+import os
+import shutil
+import subprocess
+import sys
+import textwrap
+import zipfile
+from pathlib import Path
+
+import numpy as np
+
+from autograder.course.assignment import Course
+from autograder.datasets.dataset import Dataset, Split
+
+ROOT = Path(__file__).resolve().parents[1]
+COURSE = Course(ROOT)
+NAMES = COURSE.names()
+TOY_SOLUTION = (ROOT / "tests/toy/solutions/toy/toy.py").read_text()
+COMMAND = [sys.executable, "-m", "autograder"]
+# Without site, the installed engine is out of sight, and a bundle must stand on its own.
+LIBRARIES = os.pathsep.join(path for path in sys.path if path.endswith("site-packages"))
+STANDALONE = {"PYTHONPATH": LIBRARIES}
+
+
+def run(*command, cwd, status=0, env=None, **options):
+    done = subprocess.run(
+        list(map(str, command)),
+        cwd=cwd,
+        env=os.environ | (env or {}),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+        timeout=400,
+        **options,
+    )
+    assert status is None or done.returncode == status, done.stdout
+    return done.stdout
+
+
+def autograder(*args, cwd, **options):
+    return run(*COMMAND, *args, cwd=cwd, **options)
+
+
+def unzip(path, folder):
+    with zipfile.ZipFile(path) as archive:
+        archive.extractall(folder)
+    return folder
+
+
+def write(folder, files):
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
+
+
+def read_rows(path):
+    with open(path, newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
+
+
+def read_tests(path):
+    """The entries of a results.json, by check, with their extra data merged in."""
+    tests = json.loads(path.read_text(), parse_constant=int)["tests"]
+    return {test["extra_data"]["check"]: test | test["extra_data"] for test in tests}
+
+
+def not_passed(tests):
+    return {id: test["outcome"] for id, test in tests.items() if test["outcome"] != "pass"}
+
+
+def run_gradescope(root, files, **options):
+    """Run the real script of a zip that is unpacked in root/source."""
+    write(root / "submission", files)
+    env = {"AUTOGRADER_ROOT": str(root), "AUTOGRADER_PYTHON": sys.executable}
+    run("bash", root / "source/run_autograder", cwd=root, env=env, **options)
+    return root / "results/results.json"
+
+
+def toy_with(body, top=""):
+    """The toy solution, with `double` beginning with other code, and more at the top."""
+    start = 'def double(x):\n    """Twice x."""\n'
+    assert start in TOY_SOLUTION
+    body = textwrap.indent(textwrap.dedent(body).strip("\n"), "    ")
+    return textwrap.dedent(top) + "\n" + TOY_SOLUTION.replace(start, f"{start}{body}\n")
+
+
+class Toy:
+    """A course of one tiny assignment, for testing the engine."""
+
+    def __init__(self, root):
+        self.root = root
+        self.out = root / "results"
+        self.inbox = root / "inbox"
+
+    @classmethod
+    def create(cls, root):
+        shutil.copytree(ROOT / "tests/toy", root)
+        y = np.arange(40) % 2
+        X = (np.random.default_rng(0).integers(100, size=(40, 1, 2, 2)).T + 150 * y).T
+        splits = dict.fromkeys(["train", "practice", "test"], Split(X.astype(np.uint8), y))
+        write(root, {"data/spots.npz": Dataset(["dark", "light"], splits).pack(*splits)})
+        return cls(root)
+
+    def hand_in(self, **students):
+        for student, files in students.items():
+            write(self.inbox / student, {"toy.py": files} if isinstance(files, str) else files)
+
+    def grade(self, *args, **options):
+        return autograder("grade", self.inbox, "-a", "toy", *args, cwd=self.root, **options)
+
+    def grade_one(self, files, *args):
+        self.hand_in(student=files)
+        self.grade(*args)
+        return self.tests("student")
+
+    def tests(self, student):
+        return read_tests(self.out / "toy" / student / "results.json")
+
+    def rows(self):
+        return {row["student"]: row for row in read_rows(self.out / "grades.csv")}
+
+    def edit(self, path, old, new):
+        text = (self.root / path).read_text()
+        assert old in text
+        (self.root / path).write_text(text.replace(old, new))

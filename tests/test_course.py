@@ -1,0 +1,104 @@
+"""Errors of instructors and authors name their cause, and `verify` can fail."""
+
+import ast
+import sys
+
+import pytest
+from helpers import ROOT, TOY_SOLUTION, autograder, write
+
+from autograder.course.assignment import Course
+from autograder.course.stubs import make_stub
+from autograder.key.store import key_path, read_key
+
+SETTINGS, CHECKS = "assignments/toy/assignment.toml", "assignments/toy/checks.py"
+SOLUTION, MISTAKES = "solutions/toy/toy.py", "solutions/toy/mistakes.py"
+# Each package may import only those before it.
+LAYERS = "errors files datasets sandbox course checks trials key intake grading"
+LAYERS += " reports bundles verify experiments commands cli"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "says"),
+    [
+        (SETTINGS, "seconds", "secnods", "unknown field `secnods`"),
+        (SETTINGS, "0.5", '"fast"', "$.seconds"),
+        (SETTINGS, '"Toy"', '"Toy', "line 1"),
+        (SETTINGS, "checks.accuracy", "checks.acuracy", "no such check"),
+        (SETTINGS, '"spots"', '"spotz"', "no data set 'spotz'"),
+        (SOLUTION, "2 * x\n    # END SOLUTION", "2 * x", "toy.py, line 12: expected"),
+        (SOLUTION, "return 2 * x", "return 2 * x * np.random.rand()", "same result"),
+        (CHECKS, "draw.size()", "draw.sise()", "checks.py, line 5"),
+        (CHECKS, "student.double_total(x)", "student.double_total({1})", "cannot cross the pipe"),
+        (MISTAKES, '"2 * x"', '"x * 2"', "'triples' does not apply"),
+        ("solutions/secret-seed.txt", "\n", " oops", "one whole number"),
+    ],
+    ids=lambda value: value[-20:],
+)
+def test_a_bad_course_file_is_a_clear_error(toy, path, old, new, says):
+    toy.edit(path, old, new)
+    shown = autograder("grade", cwd=toy.root, status=1)
+    assert says in shown and "Traceback" not in shown
+
+
+def test_an_unknown_assignment_lists_the_known(toy):
+    assert "one of: toy" in autograder("build", "-a", "tyo", cwd=toy.root, status=1)
+
+
+def test_an_absent_device_is_a_clear_error(toy):
+    absent = "cuda" if sys.platform == "darwin" else "mps"
+    assert "cannot be used here" in autograder("grade", "--device", absent, cwd=toy.root, status=1)
+
+
+def test_a_stub_keeps_no_helper_or_import():
+    source = "# BEGIN SOLUTION\nimport math\n# END SOLUTION\n" + TOY_SOLUTION
+    stub = make_stub(source, ROOT)
+    assert "math" not in stub and "return" not in stub and stub.count("NotImplementedError") == 4
+
+
+def test_cases_depend_on_the_seed_alone(toy):
+    def cases(seed):
+        key = read_key(key_path(Course(toy.root).assignment("toy"), seed))
+        return [each.case["x"].tolist() for each in key.checks["both"].cases]
+
+    public, secret = cases(None), cases(0)
+    assert (len(public), len(secret)) == (50, 25)
+    assert not any(case in public for case in secret + cases(1))
+    toy.edit(SOLUTION, "import numpy as np", "import numpy as np\nLITERALS = 431, 77, 902")
+    assert cases(None) == public and cases(0) == secret
+
+
+def test_verify_passes_a_sound_assignment(toy):
+    assert "4 of 4 mistakes caught and 3 named" in autograder("verify", cwd=toy.root)
+    assert "16 of 16 checks passed" in autograder("verify", "--seeds", 4, cwd=toy.root)
+
+
+def test_verify_reports_each_kind_of_fault(toy):
+    write(toy.root, {"solutions/toy/correct/off/toy.py": TOY_SOLUTION.replace("2 * x", "x")})
+    toy.edit(CHECKS, "expect_close(student.double_total(x), solution.double_total(x))", "pass")
+    toy.edit(CHECKS, "images=(20, 20)", "images=(20, 20), needs=[values]")
+    toy.edit(MISTAKES, '"3 * x"}, "it triples", "Count again."', '"0 * x"}, "", "", edge=True')
+    shown = autograder("verify", cwd=toy.root, status=1)
+    assert "Correct version off loses double_values" in shown
+    assert "Trivial version stubs earns both" in shown
+    assert "Mistake single is not caught" in shown
+    assert "No mistake fails both" in shown
+    assert "Edge mistake triples costs double_values, accuracy" in shown
+
+
+def test_mutants_that_survive_are_listed_until_they_are_recorded(toy):
+    toy.edit(SOLUTION, "np.sum(x)", "np.sum(x, dtype=float)")
+    shown = autograder("verify", "--mutate", "-k", "total", cwd=toy.root, status=1)
+    assert "+ total: return np.sum(x)" in shown and "1 survived" in shown
+    entry = '[[same]]\nreason = "x is float."\nmutants = ["total: return np.sum(x)"]\n'
+    write(toy.root, {"solutions/toy/equivalents.toml": entry})
+    assert "1 equivalent" in autograder("verify", "--mutate", "-k", "total", cwd=toy.root)
+
+
+def test_imports_between_packages_run_one_way():
+    order = LAYERS.split()
+    for path in ROOT.glob("autograder/**/*.py"):
+        package = path.relative_to(ROOT / "autograder").parts[0].removesuffix(".py")
+        for node in ast.walk(ast.parse(path.read_text())):
+            module = getattr(node, "module", None) or ""
+            if module.startswith("autograder.") and not package.startswith("__"):
+                assert order.index(module.split(".")[1]) <= order.index(package), (path, module)

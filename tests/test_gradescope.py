@@ -1,0 +1,65 @@
+import json
+
+import pytest
+from helpers import (
+    TOY_SOLUTION,
+    autograder,
+    not_passed,
+    read_tests,
+    run,
+    run_gradescope,
+    toy_with,
+    unzip,
+)
+
+SETTINGS = "assignments/toy/assignment.toml"
+
+
+def unpacked(toy):
+    autograder("build", cwd=toy.root)
+    return unzip(toy.root / "dist/toy-gradescope.zip", toy.root / "gradescope/source").parent
+
+
+def test_results_have_a_total_plain_text_and_no_hidden_test(toy):
+    path = run_gradescope(unpacked(toy), {"toy.py": toy_with("return 3 * x")})
+    results = json.loads(path.read_text())
+    assert results["score"] == 9 and results["test_output_format"] == "text"
+    assert {test["visibility"] for test in results["tests"]} == {"visible"}
+    assert read_tests(path)["double_values"]["mistake"] == "triples"
+
+
+def test_settings_give_points_visibility_and_a_leaderboard(toy):
+    table = "[checks.accuracy.thresholds]"
+    options = '[checks.accuracy]\npoints = 0.5\nleaderboard = true\nvisibility = "hidden"\n'
+    toy.edit(SETTINGS, table, options + table)
+    results = json.loads(run_gradescope(unpacked(toy), {"toy.py": TOY_SOLUTION}).read_text())
+    assert results["leaderboard"] == [{"name": "Accuracy (%)", "value": 100, "order": "desc"}]
+    assert results["score"] == 4.5 and results["tests"][-1]["visibility"] == "hidden"
+    assert "4.5" not in results["output"]
+
+
+def test_the_deadline_keeps_the_credit_earned_so_far(toy):
+    toy.edit(SETTINGS, "seconds = 0.5", "seconds = 100\ngradescope_minutes = 0.12")
+    code = TOY_SOLUTION.replace("return np.sum(x)", "while True: pass")
+    tests = read_tests(run_gradescope(unpacked(toy), {"toy.py": code}))
+    assert not_passed(tests) == {"total_values": "fail", "both": "skip", "accuracy": "skip"}
+    assert "whole run" in tests["accuracy"]["output"]
+
+
+def test_a_missing_file_is_named(toy):
+    results = json.loads(run_gradescope(unpacked(toy), {"essay.pdf": "%PDF"}).read_text())
+    assert results["score"] == 0 and "toy.py must be handed in" in results["output"]
+
+
+@pytest.mark.parametrize("broken", ["data/secret.key", "autograder/cli.py"])
+def test_our_own_failure_leaves_valid_results_that_own_up(toy, broken):
+    root = unpacked(toy)
+    (root / "source" / broken).write_text("(")
+    results = json.loads(run_gradescope(root, {"toy.py": TOY_SOLUTION}, status=1).read_text())
+    assert "Staff must rerun" in results["output"]
+
+
+def test_scripts_are_executable_at_the_root_of_the_zip(toy):
+    run("unzip", "-q", "dist/toy-gradescope.zip", "-d", "source", cwd=toy.root)
+    for script in ("setup.sh", "run_autograder"):
+        assert (toy.root / "source" / script).stat().st_mode & 0o100
