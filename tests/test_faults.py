@@ -10,7 +10,7 @@ import psutil
 import pytest
 from helpers import Toy, not_passed, toy_with
 
-TOP = "import os, sys, time, ctypes, threading, subprocess, struct\n"
+TOP = "import os, sys, mmap, time, ctypes, threading, subprocess, struct\n"
 EVERY_PIPE = "for fd in range(3, 32):\n    try: {}\n    except OSError: pass\n"
 
 
@@ -33,7 +33,7 @@ FAULTS = {
     "recursion": ("return double(x)", "graded", "calls itself"),
     "memory": ("h = []\nwhile True: h.append(bytearray(10**7))", "out of memory", "far larger"),
     "shared_memory": (
-        "import mmap\nm = mmap.mmap(-1, 3 * 10**8)\nnp.frombuffer(m, 'u1')[::4096] = 1\ntime.sleep(9)",
+        "np.frombuffer(m := mmap.mmap(-1, 3 * 10**8), 'u1')[::4096] = 1; time.sleep(9)",
         "out of memory",
         "MB of memory",
     ),
@@ -65,7 +65,7 @@ HARMLESS = {
     "bytes": "sys.stdout.buffer.write(b'\\xff\\0'); print('\\ud800')",
     "directory": "os.chdir('/')",
     "numpy_settings": "np.seterr(all='raise'); np.random.seed(1); np.set_printoptions(precision=1)",
-    "thread": "if threading.active_count() < 2: threading.Thread(target=time.sleep, args=[99]).start()",
+    "thread": "if threading.active_count() < 2: threading.Timer(99, print).start()",
     "monkeypatch": "np.sum = None",
 }
 

@@ -44,7 +44,7 @@ def test_only_what_changed_is_graded_again(toy):
     assert regraded(toy) == {"b"}
     toy.edit("assignments/toy/checks.py", "points=2", "points=3")
     assert regraded(toy) == {"a", "b"} and toy.rows()["a"]["score"] == "11"
-    toy.edit("solutions/toy/toy.py", "2 * x", "1 * x")
+    toy.edit("solutions/toy/toy.py", "2 * x", "2 * x - x")
     assert regraded(toy) == {"a", "b"} and toy.rows()["b"]["score"] == "11"
     toy.edit("assignments/toy/assignment.toml", "0.9]", "0.95]")
     assert regraded(toy) == {"a", "b"}

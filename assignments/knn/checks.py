@@ -154,7 +154,7 @@ def predict_labels_keeps_arguments(student: Code, dists: Array, y_train: Array, 
 
 
 def queries(draw: Draw) -> Case:
-    M, N, D = draw.size(2, 6), draw.size(1, 8), draw.size(1, 4)
+    M, N, D = draw.size(2, 6), draw.size(1, 8), draw.choice(2, 3, 4, 1)
     return {
         "X_train": draw.normal(N, D),
         "y_train": draw.labels(N, draw.choice(3, 12)),
@@ -183,7 +183,8 @@ def classifier_predicts(
     yours, ours = keep(student.KNearestNeighbor)(), keep(solution.KNearestNeighbor)()
     yours.train(X_train, y_train)
     ours.train(X_train, y_train)
-    expect_close(yours.predict(X, k, distance), ours.predict(X, k, distance), "labels")
+    for options in ((k, distance), (1, "l1")):
+        expect_close(yours.predict(X, *options), ours.predict(X, *options), "labels")
     expect_close(yours.predict(X), ours.predict(X), "labels with the default arguments")
 
 

@@ -238,31 +238,33 @@ def ragged(draw: Draw, name: str) -> Case:
 @check(points=1.5, cases=ragged, each=["conv", "max_pool"], needs=[forward, backward], edge=True)
 def rounds_down(student: Code, solution: Code, name: str, x: Array, **case: Any) -> None:
     """{name} rounds down sizes that do not tile, forward and backward."""
-    dout = np.cos(output(solution, name, x=x, **case))
+
+    def both_ways(code: Code, x: Array) -> dict[str, Any]:
+        out, cache = run_forward(code, name, x=x, **case)
+        out = as_array(out, "out")
+        grads = run_backward(code, np.cos(np.arange(out.size)).reshape(out.shape), cache, name)
+        names = [f"d{key}" for key in LAYERS[name]]
+        grads = unpack(grads, *names) if name == "conv" else [grads]
+        return {"out": out} | dict(zip(names, grads, strict=True))
+
+    def expect_same(x: Array, expected: dict[str, Any]) -> None:
+        for what, got in both_ways(student, x).items():
+            expect_close(
+                got, expected[what], what, "The windows that fit are all there are.", scale=1
+            )
+
     window = case["size"] if name == "max_pool" else case["w"].shape[2:]
     lacking = np.subtract(window, np.add(x.shape[2:], 2 * case.get("pad", 0))) % case["stride"]
-
-    def both_ways(x: Array, dout: Array) -> dict[str, Array]:
-        out, cache = run_forward(student, name, x=x, **case)
-        results = {"out": as_array(out, "out", dout.shape)}
-        grads = run_backward(student, dout, cache, name)
-        grads = unpack(grads, "dx", "dw", "db") if name == "conv" else [grads]
-        for key, grad in zip(LAYERS[name], grads, strict=True):
-            results[f"d{key}"] = as_array(grad, f"d{key}", case.get(key, x).shape)
-        return results
-
-    def grown(array: Array, by: Array) -> Array:
-        return np.pad(array, [(0, 0), (0, 0), (0, by[0]), (0, by[1])])
-
+    shape = np.add(x.shape, (0, 0, *lacking))
+    tiling = np.sin(np.arange(shape.prod())).reshape(shape)
+    for_tiling, for_ragged = both_ways(solution, tiling), both_ways(solution, x)
     try:
-        # Zeros that complete the tiling add windows, but change none of the others.
-        tiled = both_ways(grown(x, lacking), grown(dout, np.sign(lacking)))
+        expect_same(tiling, for_tiling)
     except Failure as failure:
         if failure.cause not in ("wrong", "exception"):
             raise
         return  # A fault that shows on sizes that tile has already cost its points.
-    for what, got in both_ways(x, dout).items():
-        expect_close(got, tiled[what][tuple(map(slice, got.shape))], what, scale=1)
+    expect_same(x, for_ragged)
 
 
 def tied_windows(draw: Draw) -> Case:
@@ -356,10 +358,14 @@ def dropout_test_mode(student: Code, x: Array, keep: float, train: bool, rng: Rn
 def dropout_backward(student: Code, solution: Code, x: Array, **case: Any) -> None:
     """dropout_backward uses the mask and the scale of its forward call."""
     gains, cache = dropout_gains(student, (10, 20), case["keep"], case["rng"])
+    again, _ = dropout_gains(student, (10, 20), case["keep"], case["rng"])
+    dropout_gains(student, (10, 20), 0.6, Rng(0))  # A mask kept in a global is now gone.
     dx = as_array(student.dropout_backward(np.ones(gains.shape), cache), "dx", gains.shape)
     expect_close(extent(dx[gains == 0]), [0, 0], "the range of dx where dropped, for dout = 1,")
     kept = gains != 0
     expect_close(extent(dx[kept]), extent(gains[kept]), "the range of dx where kept, for dout = 1,")
+    if not np.array_equal(gains, again):
+        return  # Finite differences need masks that repeat, which dropout_new_masks charges for.
     expect_gradients(
         student,
         solution,

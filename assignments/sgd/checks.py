@@ -160,6 +160,7 @@ def expect_reshuffled(first: list[Array], second: list[Array]) -> None:
     """Chance keeps a quarter of the pairs together, and two thirds less than once in 1e12."""
     in_order = np.array_equal(np.concatenate(first), np.arange(sum(map(len, first))))
     expect(not in_order, "The examples are not shuffled at all.")
+    expect(len(np.unique(np.concatenate(first))) == sum(map(len, first)), "Examples are repeated.")
     shared = np.array([len({*a.tolist()} & {*b.tolist()}) for a in first for b in second])
     pairs = sum(len(batch) * (len(batch) - 1) for batch in first)
     kept_together = (shared * (shared - 1)).sum() / pairs
@@ -192,6 +193,8 @@ def minibatches_shuffled(student: Code, num_examples: int, batch_size: int, rng:
 
 # The training loop
 
+START = 10.0
+
 
 @dataclass
 class Loop:
@@ -221,7 +224,7 @@ class Loop:
         return len(self._calls) + 0.25, np.full((2, 1), float(len(self._calls)))
 
     def update(self, w: Any, dw: Any, config: Any) -> tuple[Array, Config]:
-        step, dw = len(self.losses), as_array(dw, "the dw given to update", (2, 1))
+        step, dw = START + len(self.losses), as_array(dw, "the dw given to update", (2, 1))
         fresh = self._calls and (dw == len(self._calls)).all()
         expect(fresh, "update should get the dW that loss_fn has just returned.")
         seen_W, rows = self._calls[-1]
@@ -236,8 +239,10 @@ class Loop:
 
     def run(self, student: Code, *options: Any, data: Any = None) -> Any:
         X, y = data or (self.X, self.y)
-        config = {"learning_rate": 2.0, "count": 0}
-        return student.train(self.loss_fn, np.zeros((2, 1)), X, y, self.update, config, *options)
+        config = {"learning_rate": 2.0, "count": START}
+        return student.train(
+            self.loss_fn, np.full((2, 1), START), X, y, self.update, config, *options
+        )
 
 
 def numbered(draw: Draw, count: int) -> Case:
@@ -271,7 +276,7 @@ def train_steps(student: Code, X: Array, y: Array, batch_size: int, epochs: int,
     for start in range(0, len(loop.batches), per_epoch):
         expect_partition(loop.batches[start : start + per_epoch], len(X), batch_size)
     expect_close(loop.rates, np.full(len(loop.rates), 2.0), "learning_rate without a decay")
-    expect_close(W, np.full((2, 1), len(loop.batches)), "W, to which each update adds 1,")
+    expect_close(W, np.full((2, 1), START + len(loop.batches)), "W, to which each update adds 1,")
     expect_close(losses, loop.losses, "losses", "Record what loss_fn returns for each batch.")
 
 
@@ -334,7 +339,7 @@ def perceptron_weights(student: Code, solution: Code, X: Array, y: Array, epochs
     """perceptron learns from each row that is wrong or on the boundary, in order."""
     expected_w, expected_b = solution.perceptron(X, y, epochs)
     w, b = unpack(student.perceptron(X, y, epochs), "w", "b")
-    expect_close(w, expected_w, "w", "Follow the first few rows by hand.")
+    expect_close(w, expected_w, "w", "Follow the first rows by hand. The boundary counts as wrong.")
     expect_close(b, expected_b, "b")
 
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from autograder.checks.expect import Array, expect_close
+from autograder.checks.expect import Array, expect, expect_close
 
 # Both bounds are 2 * exp(-_EXPONENT), so a check may make ten thousand such comparisons.
 _EXPONENT = 24
@@ -23,11 +23,12 @@ def expect_independent(first: Array, second: Array, probability: float, what: st
 
 def expect_normal(values: Array, std: float, what: str, hint: str = "") -> None:
     """The values are drawn from a normal distribution with mean zero and this spread."""
+    expect(values.any(), "The random values are all zero.", got=what, hint=hint)
     scaled = values / std
+    expect_rate(scaled > 0, 0.5, f"the share of {what} above zero", hint)
     # The length of a standard normal vector is within t of its mean but for 2 * exp(-t**2 / 2).
     margin = math.sqrt(2 * _EXPONENT / values.size) + 1 / values.size
     spread = np.sqrt(np.mean(scaled**2))
     expect_close(spread, 1, f"the spread of {what} over the right spread", hint, within=margin)
-    expect_rate(scaled > 0, 0.5, f"the share of {what} above zero", hint)
     near = np.abs(scaled) < 1
     expect_rate(near, math.erf(0.5**0.5), f"the share of {what} within one deviation", hint)

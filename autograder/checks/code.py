@@ -50,7 +50,8 @@ class Code:
             raise AttributeError(f"the assignment has no {name!r}; it has {', '.join(self._names)}")
         return Remote(self._backend, self._names[name])
 
-    __getattr__ = __getitem__
+    def __getattr__(self, name: str) -> Remote:
+        return self[name]
 
 
 def use_tool(subject: Remote, name: str, *args: Any) -> Any:

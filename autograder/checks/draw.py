@@ -24,11 +24,19 @@ def assume(condition: object) -> None:
 
 
 class Draw:
-    """Hypothesis chooses the shapes and settings, and shrinks them. `rng` fills the arrays."""
+    """Hypothesis chooses the shapes and settings, and shrinks them. `rng` fills the arrays.
 
-    def __init__(self, draw: Callable[["SearchStrategy[Any]"], Any], seed: int) -> None:
-        self._draw = draw
-        self.rng = np.random.default_rng([seed, self.integer(0, 999)])
+    Hypothesis favours the simplest values, so that few of 50 cases would combine awkward ones.
+    With `spread`, each integer is turned round its range by an offset that depends on `number`.
+    """
+
+    def __init__(
+        self, draw: Callable[["SearchStrategy[Any]"], Any], seed: int, spread: bool
+    ) -> None:
+        self._draw, self._spread = draw, False
+        self.number = self.integer(0, 2**16)
+        self.rng = np.random.default_rng([seed, self.number])
+        self._spread = spread and self.number > 0
 
     def __call__(self, strategy: "SearchStrategy[T]") -> T:
         return self._draw(strategy)
@@ -37,7 +45,9 @@ class Draw:
         """From `low` to `high`, both included."""
         from hypothesis.strategies import integers
 
-        return self(integers(low, high))
+        span = high - low + 1
+        offset = int(self.rng.integers(span)) if self._spread else 0
+        return low + (self(integers(0, span - 1)) + offset) % span
 
     def choice(self, *options: T) -> T:
         """One of the options. Put the simplest first."""

@@ -21,7 +21,7 @@ class Evidence(msgspec.Struct, frozen=True, array_like=True):
     def of(cls, label: str, values: NDArray[np.float64], tolerance: float) -> "Evidence":
         """`tolerance` is how far each value may be from the same mistake's value."""
         if not np.isfinite(values).all():
-            return cls(f"{label}: not finite")
+            return cls("not finite")
         if not values.any():
             return cls(f"{label}: zeros")
         weights = np.cos(np.outer((2**0.5, 3**0.5), np.arange(values.size)))

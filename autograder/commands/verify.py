@@ -21,7 +21,9 @@ _MARKS = {Outcome.SKIP: "({})", Outcome.ERROR: "!{}"}
 @click.option(
     "-k", "pattern", default="", help="Try only the mistakes or mutants with this in their id."
 )
-@click.option("--quick", is_flag=True, help="Leave out the checks that train.")
+@click.option(
+    "--quick", is_flag=True, help="Do not train; try mistakes only where they are called."
+)
 @click.option("--seeds", type=click.IntRange(1), help="Grade the correct versions on N seeds.")
 @click.option("--mutate", is_flag=True, help="Try blind mutants, and list the survivors.")
 @options.seed
@@ -49,7 +51,7 @@ def verify(
             elif mutate:
                 found = _against_mutants(assignment, pool, pattern)
             else:
-                found = _against_mistakes(assignment, pool, not quick, pattern)
+                found = _against_mistakes(assignment, pool, quick, pattern)
         for fault in found:
             click.secho(f"  {fault}", fg="red")
         faults += found
@@ -57,8 +59,8 @@ def verify(
     sys.exit(bool(faults))
 
 
-def _against_mistakes(assignment: Assignment, pool: Pool, train: bool, pattern: str) -> list[str]:
-    proof = prove(assignment, pool, train, pattern)
+def _against_mistakes(assignment: Assignment, pool: Pool, quick: bool, pattern: str) -> list[str]:
+    proof = prove(assignment, pool, quick, pattern)
     width = max((len(mistake.id) for mistake in proof.mistakes), default=0)
     click.echo(f"  {'Mistake':<{width}}  Fails (* names it; brackets mean skipped)")
     for mistake in proof.mistakes:

@@ -1,7 +1,7 @@
 """One pass of one check over its cases, and the feedback that may be shown for it."""
 
 import itertools
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -35,6 +35,8 @@ class Trial:
     shown: int
     credible: bool
     fingerprints: Sequence[Fingerprint] = ()
+    # Symptoms of a mistake that has already lost its points in a check that this one needs.
+    excused: Collection[str] = ()
 
     def run(self, form: int = 0) -> Attempt:
         """Stop at the first case that fails. The session must have begun the check."""
@@ -85,7 +87,12 @@ class Trial:
     def _run_case(self, index: int, form: int) -> float | None:
         recorded = self.cases[index]
         solution = recorded.solution(self.session, form)
-        return self.session.run(self.check, recorded.case, solution, self.credible)
+        try:
+            return self.session.run(self.check, recorded.case, solution, self.credible)
+        except Failure as failure:
+            if failure.cause in ("wrong", "exception") and failure.evidence.label in self.excused:
+                return None
+            raise
 
 
 def _without_secrets(failure: Failure, check: Check) -> str:

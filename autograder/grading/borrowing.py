@@ -1,7 +1,7 @@
 """Lends a submission the right behaviour of functions that have already lost their points."""
 
 import ast
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from autograder.checks.definition import Check
 from autograder.checks.failure import Failure
 from autograder.grading.result import CheckResult, Outcome
-from autograder.sandbox.protocol import KEEP_LAST, KEEP_NOTHING
+from autograder.sandbox.protocol import KEEP_ALL, KEEP_LAST, KEEP_NOTHING
 from autograder.sandbox.wire import Ref, Rng
 from autograder.sandbox.worker import tool
 from autograder.trials.session import Session
@@ -53,40 +53,60 @@ def _still_stubs(files: Mapping[str, bytes]) -> set[str]:
     return names
 
 
-def lend(check: Check, names: Collection[str], borrower: Session, reference: Session) -> None:
-    """Route the borrower's calls of these functions to the reference worker.
+class _Lender:
+    """Answers from the reference worker. Caches and objects stay there, behind tickets."""
 
-    The first of a pair returns a cache. That stays with the reference, behind a ticket.
-    """
-    reference.begin(check)
-    forwards = {group[0] for group in check.borrows if len(group) > 1}
-    caches: dict[str, Ref] = {}
+    def __init__(self, reference: Session) -> None:
+        self._reference = reference
+        self._kept: dict[str, Ref] = {}
 
-    def admit(value: Any) -> Any:
+    def function(self, name: str, keep: int, /, *args: Any, **kwargs: Any) -> Any:
+        return self._call(self._reference.names[name], args, kwargs, keep)
+
+    def method(self, name: str, ticket: Any, method: Any, /, *args: Any, **kwargs: Any) -> Any:
+        if ticket is None:
+            return self.function(name, KEEP_ALL, *args, **kwargs)
+        if str(ticket) not in self._kept or str(method).startswith("_"):
+            raise _misuse()
+        return self._call(Ref(self._kept[ticket].root, (str(method),)), args, kwargs, KEEP_NOTHING)
+
+    def _call(self, target: Ref, args: Any, kwargs: Any, keep: int) -> Any:
+        call = target, self._admit(args), self._admit(kwargs)
+        try:
+            result = self._reference.call(tool("apply"), call, keep)
+        except Failure:
+            raise _misuse() from None  # Its own text would quote the solution.
+        if keep == KEEP_NOTHING:
+            return result
+        ticket = f"<ticket {len(self._kept)}>"
+        self._kept[ticket] = result if keep == KEEP_ALL else result[-1]
+        return ticket if keep == KEEP_ALL else (*result[:-1], ticket)
+
+    def _admit(self, value: Any) -> Any:
         """Only data goes to the reference. A Ref could name anything in its process."""
         if isinstance(value, list | tuple):
-            return type(value)(map(admit, value))
+            return type(value)(map(self._admit, value))
         if isinstance(value, dict):
-            return {key: admit(entry) for key, entry in value.items()}
+            return {key: self._admit(entry) for key, entry in value.items()}
         if isinstance(value, str):
-            return caches.get(value, value)
+            return self._kept.get(value, value)
         if value is None or isinstance(value, np.ndarray | np.generic | int | float | Rng):
             return value
-        raise Failure("A borrowed function was passed an object.", cause="exception")
+        raise _misuse()
 
-    def answer(name: str, /, *args: Any, **kwargs: Any) -> Any:
-        keep = KEEP_LAST if name in forwards else KEEP_NOTHING
-        try:
-            call = reference.names[name], admit(args), admit(kwargs)
-            result = reference.call(tool("apply"), call, keep)
-        except Failure:
-            # Its text would quote the solution.
-            raise Failure(f"The borrowed {name} was misused.", cause="exception") from None
-        if name not in forwards:
-            return result
-        ticket = f"<cache {len(caches)}>"
-        caches[ticket] = result[-1]
-        return (*result[:-1], ticket)
 
+def _misuse() -> Failure:
+    return Failure("A borrowed function was called in a way that it cannot be.", cause="exception")
+
+
+def lend(check: Check, names: Iterable[str], borrower: Session, reference: Session) -> None:
+    """Route the borrower's use of these names to the reference. A pair's first returns a cache."""
+    reference.begin(check)
+    lender = _Lender(reference)
+    forwards = {group[0] for group in check.borrows if len(group) > 1}
     for name in names:
-        borrower.call(tool("replace"), [borrower.names[name], partial(answer, name)], KEEP_NOTHING)
+        as_function = partial(
+            lender.function, name, KEEP_LAST if name in forwards else KEEP_NOTHING
+        )
+        arguments = borrower.names[name], as_function, partial(lender.method, name)
+        borrower.call(tool("replace"), arguments, KEEP_NOTHING)

@@ -152,7 +152,21 @@ class Marking(ExitStack):
         key = public.checks[check.id]
         cases = key.cases + (secret.checks[check.id].cases if secret else [])
         shown = len(cases) if self.grader.reveal else len(key.cases)
-        return Trial(self.session, check, cases, shown, credible, key.fingerprints)
+        return Trial(
+            self.session, check, cases, shown, credible, key.fingerprints, self._excused(check)
+        )
+
+    def _excused(self, check: Check) -> set[str]:
+        """A law may pass over the crashes of a named mistake. An edge or an accuracy may not."""
+        return {
+            evidence.label
+            for id in (() if check.edge or check.images else check.needs)
+            if (mistake := self._results[id].mistake)
+            for fingerprint in self.grader.keys.public.checks[id].fingerprints
+            if fingerprint.mistake == mistake and None in fingerprint.evidence
+            for evidence in fingerprint.evidence
+            if evidence and not evidence.sketch
+        }
 
     def _attempt(self, trial: Trial) -> Attempt:
         """A failure counts only in a fresh worker, where no earlier check can have caused it
@@ -181,7 +195,7 @@ class Marking(ExitStack):
         self.session.close()
         self.session.begin(trial.check)
         if self._reference and borrowed:
-            lend(trial.check, list(borrowed), self.session, self._reference)
+            lend(trial.check, borrowed, self.session, self._reference)
 
     def _settle(self, trial: Trial, attempt: Attempt, borrowed: Iterable[str] = ()) -> Attempt:
         """Describe and name a failure, unless another permitted form passes throughout."""

@@ -4,6 +4,7 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -49,14 +50,15 @@ class Builder(ExitStack):
     def build(self, seed: int, public: bool, name: str = "") -> Key:
         cases = {id: self._draw(check, seed, public) for id, check in self.suite.checks.items()}
         mistakes = load_mistakes(self.suite.assignment) if public else []
-        for mistake in mistakes:
-            self._add_small_case(mistake, cases, seed)
-        for recorded in cases.values():
-            recorded.sort(key=lambda entry: sum(drawing.array_sizes(entry.case)))
-        prints: dict[str, list[Fingerprint]] = {id: [] for id in cases}
-        for mistake in mistakes:
-            for id, fingerprint in self._fingerprints(mistake, cases):
-                prints[id].append(fingerprint)
+        surveys = [
+            self._survey(mistake, files, cases, seed)
+            for mistake in mistakes
+            for files in self._versions_of(mistake)
+        ]
+        prints = {}
+        for id, check in self.suite.checks.items():
+            cases[id].sort(key=lambda recorded: sum(drawing.array_sizes(recorded.case)))
+            prints[id] = [each.fingerprint(check, cases[id]) for each in surveys if id in each.seen]
         return Key(
             name,
             self._modules,
@@ -115,60 +117,79 @@ class Builder(ExitStack):
             ) from None
         return recorder.answers
 
-    def _add_small_case(
-        self, mistake: Mistake, cases: dict[str, list[Recorded]], seed: int
-    ) -> None:
-        """Unless a drawn case that fits on a screen shows the mistake, have Hypothesis find one."""
-        checks = [check for check in self._checks_of(mistake) if check.count >= 50]
-        with self._session(mistake.apply(self._solution)) as session:
-            for check in checks:
-                small = [r for r in cases[check.id] if _is_small(r.case)]
-                if any(_evidence(session, check, recorded) for recorded in small):
-                    return
-            showing = (c for c in checks if any(_evidence(session, c, r) for r in cases[c.id]))
-            if not (found := next(showing, None)) or not any(
-                _is_small(recorded.case) for recorded in cases[found.id]
-            ):
-                return
+    def _survey(
+        self, mistake: Mistake, files: Files, cases: dict[str, list[Recorded]], seed: int
+    ) -> "_Survey":
+        """Try a mistake on the drawn cases. If none that shows it fits on a screen, find one."""
+        survey = _Survey(mistake, self._session(files))
+        with survey.session:
+            for check in self._checks_of(mistake):
+                # Once it is caught, what it does to the checks that follow from there is noise.
+                if not (check.needs and survey.seen):
+                    survey.visit(check, cases[check.id])
+            showing = [
+                (c, r) for c, seen in survey.seen.items() for r, evidence in seen if evidence
+            ]
+            if not showing or any(_is_small(recorded) for _, recorded in showing):
+                return survey
+            check = self.suite.checks[showing[0][0]]
 
             def fails(case: Case) -> bool:
                 with suppress(Unsuitable):
-                    return bool(_evidence(session, found, self._record(found, case)))
+                    return any(_evidence(survey.session, check, [self._record(check, case)]))
                 return False
 
-            if case := drawing.smallest_failing(found, seed, fails):
-                cases[found.id].append(self._record(found, case))
+            can_shrink = check.count >= 50 and any(map(_is_small, cases[check.id]))
+            if can_shrink and (case := drawing.smallest_failing(check, seed, fails)):
+                cases[check.id].append(self._record(check, case))
+        return survey
 
-    def _fingerprints(
-        self, mistake: Mistake, cases: dict[str, list[Recorded]]
-    ) -> Iterator[tuple[str, Fingerprint]]:
-        """One for the mistake in each permitted form that it can be made in."""
-        versions = [mistake.apply(self._solution)]
+    def _versions_of(self, mistake: Mistake) -> Iterator[Files]:
+        """The mistake, in each permitted form that it can be made in."""
+        yield (files := mistake.apply(self._solution))
         for form, _ in self._forms:
             with suppress(UserError):
                 if set(form.names) & set(mistake.names):
-                    versions.append(form.apply(versions[0]))
-        for files in versions:
-            with self._session(files) as session:
-                for check in self._checks_of(mistake):
-                    evidence = [_evidence(session, check, each) for each in cases[check.id]]
-                    about = mistake.id, mistake.when, mistake.advice, mistake.named_by
-                    if any(evidence):
-                        yield check.id, Fingerprint(*about, evidence)
+                    yield form.apply(files)
 
 
-def _is_small(case: Case) -> bool:
-    return max(drawing.array_sizes(case), default=0) <= SMALL_ARRAY
+@dataclass
+class _Survey:
+    """How one wrong version fares, case by case, on the checks that it fails."""
+
+    mistake: Mistake
+    session: Session
+    seen: dict[str, list[tuple[Recorded, Evidence | None]]] = field(default_factory=dict)
+
+    def visit(self, check: Check, cases: list[Recorded]) -> None:
+        evidence = list(_evidence(self.session, check, cases))
+        if any(evidence) or check.id in self.seen:
+            self.seen.setdefault(check.id, []).extend(zip(cases, evidence, strict=True))
+
+    def fingerprint(self, check: Check, cases: list[Recorded]) -> Fingerprint:
+        """Over the final cases, which the search for other mistakes may have added to."""
+        known = {id(recorded) for recorded, _ in self.seen[check.id]}
+        with self.session:
+            self.visit(check, [recorded for recorded in cases if id(recorded) not in known])
+        by_case = {id(recorded): evidence for recorded, evidence in self.seen[check.id]}
+        about = self.mistake.id, self.mistake.when, self.mistake.advice, self.mistake.named_by
+        return Fingerprint(*about, [by_case[id(recorded)] for recorded in cases])
 
 
-def _evidence(session: Session, check: Check, recorded: Recorded) -> Evidence | None:
-    with blame_author(session.suite.assignment.folder / "checks.py", f"check {check.id}: "):
-        try:
-            session.begin(check)
-            session.run(check, recorded.case, recorded.solution(session))
-        except Failure as failure:
-            return failure.evidence
-    return None
+def _is_small(recorded: Recorded) -> bool:
+    return max(drawing.array_sizes(recorded.case), default=0) <= SMALL_ARRAY
+
+
+def _evidence(session: Session, check: Check, cases: list[Recorded]) -> Iterator[Evidence | None]:
+    for index, recorded in enumerate(cases):
+        with blame_author(session.suite.assignment.folder / "checks.py", f"check {check.id}: "):
+            if not (index and session.alive):
+                session.begin(check)
+            try:
+                session.run(check, recorded.case, recorded.solution(session))
+                yield None
+            except Failure as failure:
+                yield failure.evidence
 
 
 def _place(check: Check) -> str:

@@ -10,7 +10,7 @@ import numpy as np
 from hypothesis import HealthCheck, Phase, strategies
 
 from autograder.checks.definition import Check
-from autograder.checks.draw import Case, Draw, Unsuitable
+from autograder.checks.draw import Case, Draw, Unsuitable, assume
 from autograder.files import digest
 
 SEARCH_BUDGET = 250
@@ -38,8 +38,11 @@ def array_sizes(value: Any) -> list[int]:
     return [value.size if isinstance(value, np.ndarray) else 1]
 
 
-def explore(check: Check, seed: int, count: int, visit: Callable[[Case], None]) -> None:
+def explore(
+    check: Check, seed: int, count: int, visit: Callable[[Case], None], spread: bool = True
+) -> None:
     """Call `visit` on drawn cases until it has accepted `count` of them."""
+    numbers: set[int] = set()
 
     @hypothesis.seed(seed_for(check, seed))
     @hypothesis.settings(
@@ -55,7 +58,11 @@ def explore(check: Check, seed: int, count: int, visit: Callable[[Case], None]) 
     @hypothesis.given(strategies.data())
     def run(data: strategies.DataObject) -> None:
         try:
-            visit(check.draw_case(Draw(data.draw, seed_for(check, seed))))
+            draw = Draw(data.draw, seed_for(check, seed), spread)
+            case = check.draw_case(draw)
+            assume(not spread or draw.number not in numbers)
+            numbers.add(draw.number)
+            visit(case)
         except Unsuitable:
             hypothesis.reject()
 
@@ -77,5 +84,5 @@ def smallest_failing(check: Check, seed: int, fails: Callable[[Case], bool]) -> 
             raise _Found
 
     with suppress(_Found):
-        explore(check, seed, SEARCH_BUDGET // 2, visit)
+        explore(check, seed, SEARCH_BUDGET // 2, visit, spread=False)
     return min(found, key=lambda case: sum(array_sizes(case)), default=None)

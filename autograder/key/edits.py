@@ -75,12 +75,14 @@ class Mistake(Form):
 
     It is named by its wrong "values"; or, where those depend on the style of the code, by the
     exact "cases" that fail, or by the "property" that fails. An `edge` mistake may cost one check.
+    One that `needs_training` is caught only by an accuracy check.
     """
 
     when: str
     advice: str
     named_by: NamedBy = "values"
     edge: bool = False
+    needs_training: bool = False
 
 
 @functools.lru_cache(maxsize=16)

@@ -31,6 +31,10 @@ class NotDefined(Exception):
     """The submission lacks a name that the assignment asks for."""
 
 
+class Aborted(BaseException):
+    """The check has seen enough, and wants the present call to end."""
+
+
 class Printed(io.RawIOBase):
     """Stands behind `sys.stdout` and keeps only the end of what is printed."""
 
@@ -85,9 +89,14 @@ class Tools:
         if (torch := sys.modules.get("torch")) and not isinstance(torch, StandIn):
             torch.manual_seed(0)
 
-    def replace(self, original: Any, substitute: Callable[..., Any]) -> None:
-        """Make every use of one of the submission's functions call `substitute`."""
-        if isinstance(original, FunctionType) and not original.__closure__:
+    def replace(self, original: Any, substitute: Any, methods: Callable[..., Any]) -> None:
+        """Make every use of one of the submission's functions call `substitute`.
+
+        A class and its methods call `methods` instead.
+        """
+        if isinstance(original, type):
+            substitute = _class_calling(methods)
+        elif isinstance(original, FunctionType) and not original.__closure__:
             # Swapping the code also reaches references kept in tables and default arguments.
             original.__code__ = (lambda *args, _call, **kwargs: _call(*args, **kwargs)).__code__
             original.__kwdefaults__ = {"_call": substitute}
@@ -96,6 +105,19 @@ class Tools:
             if (vars(module).get("__file__") or "").startswith(self.folder):
                 for name in [name for name, value in vars(module).items() if value is original]:
                     setattr(module, name, substitute)
+
+
+def _class_calling(substitute: Callable[..., Any]) -> type:
+    """`substitute(None, "", *args)` makes an object, and `(it, method, *args)` uses it."""
+
+    class Borrowed:
+        def __init__(self, *args: Any, **kwargs: Any) -> None:
+            self._ticket = substitute(None, "", *args, **kwargs)
+
+        def __getattr__(self, method: str) -> Callable[..., Any]:
+            return partial(substitute, self._ticket, method)
+
+    return Borrowed
 
 
 class Executor:
@@ -175,7 +197,11 @@ class Executor:
 
     def _call_back(self, number: int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         message = [protocol.CALLBACK, [number, args, kwargs], self.printed.take()]
-        return wire.decode(self.exchange(wire.encode(message, self._substitute)), self._revive)[1]
+        reply = self.exchange(wire.encode(message, self._substitute))
+        kind, value = wire.decode(reply, self._revive)
+        if kind == protocol.RAISE:
+            raise Aborted
+        return value
 
     def _substitute(self, value: Any) -> Any:
         """Plain data for whatever has an obvious meaning. The rest stays here."""

@@ -2,7 +2,8 @@
 
 The grader sends a `Setup`, then `[CALL, target, args, keep]` again and again. The worker answers
 each call with `[RETURN, value, printed]` or `[RAISE, Raised, printed]`. Before that it may send
-`[CALLBACK, [number, *args], printed]`, which the grader answers with `[RETURN, value]`.
+`[CALLBACK, [number, args, kwargs], printed]`, which the grader answers with `[RETURN, value]`,
+or with `[RAISE, None]` to end the call.
 """
 
 import msgspec

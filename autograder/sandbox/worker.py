@@ -1,6 +1,5 @@
 """The grader's side of the conversation with one worker."""
 
-import inspect
 import itertools
 import signal
 from abc import ABC, abstractmethod
@@ -46,6 +45,7 @@ class Worker(ABC):
         self.printed = ""
         self.alive = True
         self._callbacks: list[Callable[..., Any]] = []
+        self._aborted: Exception | None = None
 
     @abstractmethod
     def exchange(self, message: bytes) -> bytes: ...
@@ -61,28 +61,37 @@ class Worker(ABC):
 
     def call(self, target: Ref, args: Sequence[Any] = (), keep: int = protocol.KEEP_NOTHING) -> Any:
         message = wire.encode([protocol.CALL, target, list(args), keep], self._substitute)
-        while True:
-            kind, value = self._read(message)
-            if kind == protocol.RETURN:
-                return value
-            if kind == protocol.RAISE:
-                raise CallRaised(value)
-            message = self.answer_callback(value)
+        self._aborted = None
+        try:
+            while True:
+                kind, value = self._read(message)
+                if kind == protocol.RETURN:
+                    return value
+                if kind == protocol.RAISE:
+                    raise CallRaised(value)
+                message = self.answer_callback(value)
+        finally:
+            if self._aborted:
+                raise self._aborted
 
     def answer_callback(self, request: Any) -> bytes:
-        try:
-            number, args, kwargs = request
+        """If the function raises, the worker is told to give up the call, and `call` raises."""
+        if not self._aborted:
             try:
-                function = self._callbacks[number]
-                inspect.signature(function).bind(*args, **kwargs)
-            except (TypeError, IndexError) as error:
-                message = f"a function that the check passed in was called wrongly: {error}"
-                raise CallRaised(Raised("TypeError", message, [], True)) from None
-            return wire.encode([protocol.RETURN, function(*args, **kwargs)], self._substitute)
-        except BaseException:
-            # The worker is in the middle of a call that will now never end.
-            self.close()
-            raise
+                return wire.encode([protocol.RETURN, self._call_back(*request)], self._substitute)
+            except Exception as error:
+                self._aborted = error
+        return wire.encode([protocol.RAISE, None])
+
+    def _call_back(self, number: int, args: Sequence[Any], kwargs: dict[str, Any]) -> Any:
+        try:
+            function = self._callbacks[number]
+            return function(*args, **kwargs)
+        except (TypeError, IndexError) as error:
+            if error.__traceback__ and error.__traceback__.tb_next:
+                raise
+            message = f"a function that the check passed in was called wrongly: {error}"
+            raise CallRaised(Raised("TypeError", message, [], True)) from None
 
     def _read(self, message: bytes) -> tuple[int, Any]:
         try:

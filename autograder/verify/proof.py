@@ -1,25 +1,41 @@
 """What `verify` demands of an assignment's checks."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
+from autograder.checks.definition import Check
 from autograder.course.assignment import Assignment
 from autograder.grading.pool import Pool
 from autograder.grading.result import CheckResult, Outcome
 from autograder.grading.submission import Grader
-from autograder.key.edits import Files, Mistake, load_mistakes
+from autograder.key.edits import Files, Form, Mistake, load_mistakes
 from autograder.trials.suite import Suite
 from autograder.verify.versions import correct_versions, trivial_versions
 
 Results = list[CheckResult]
-# A label, the files, and whether to run the checks that train.
-Order = tuple[str, Files, bool]
+
+
+@dataclass(frozen=True)
+class Order:
+    """If `edited` names the code that was changed, only the checks that call it are run."""
+
+    label: str
+    files: Files
+    train: bool
+    edited: Form | None = None
+
+
+def checks_calling(grader: Grader, edit: Form, files: Files) -> list[Check]:
+    key = grader.keys.public
+    names = edit.touches(files, key.modules)
+    return [check for id, check in grader.suite.checks.items() if names & {*key.checks[id].uses}]
 
 
 def grade_version(grader: Grader, order: Order) -> Results:
-    _, files, train = order
-    chosen = [check for check in grader.suite.checks.values() if train or not check.images]
-    return list(grader.results(files, chosen))
+    chosen = [check for check in grader.suite.checks.values() if order.train or not check.images]
+    if order.edited:
+        chosen = checks_calling(grader, order.edited, order.files)
+    return list(grader.results(order.files, chosen))
 
 
 def lost(results: Results) -> Results:
@@ -40,45 +56,42 @@ class Proof:
     correct: int = 0
 
 
-def prove(assignment: Assignment, pool: Pool, train: bool, pattern: str = "") -> Proof:
+def prove(assignment: Assignment, pool: Pool, quick: bool, pattern: str = "") -> Proof:
     """With a `pattern`, only the mistakes whose id holds it are tried."""
-    proof = Proof([each for each in load_mistakes(assignment) if pattern in each.id])
-    solution = assignment.solution()
+    mistakes = load_mistakes(assignment)
+    proof = Proof([m for m in mistakes if pattern in m.id and not (quick and m.needs_training)])
 
-    def grade(versions: dict[str, Files], train: bool) -> Iterator[tuple[str, Results]]:
-        orders = [(label, files, train) for label, files in versions.items()]
-        for (label, _, _), results in pool.map(grade_version, orders):
-            errors = [result for result in results if result.outcome is Outcome.ERROR]
-            proof.faults += [f"The grader fails on {label} in {describe(r)}" for r in errors[:1]]
-            yield label, results
+    def grade(orders: Iterable[Order]) -> Iterator[tuple[str, Results]]:
+        for order, results in pool.map(grade_version, orders):
+            errors = [describe(result) for result in results if result.outcome is Outcome.ERROR]
+            proof.faults += [f"The grader fails on {order.label} in {e}" for e in errors[:1]]
+            yield order.label, results
 
+    def grade_whole(versions: dict[str, Files]) -> Iterator[tuple[str, Results]]:
+        return grade(Order(label, files, not quick) for label, files in versions.items())
+
+    def try_mistakes(mistakes: Iterable[Mistake], train: Callable[[Mistake], bool]) -> None:
+        solution = assignment.solution()
+        orders = (Order(m.id, m.apply(solution), train(m), m if quick else None) for m in mistakes)
+        proof.caught |= {id: lost(results) for id, results in grade(orders)}
+
+    try_mistakes(proof.mistakes, train=lambda mistake: mistake.edge or mistake.needs_training)
     if not pattern:
-        for label, results in grade(correct_versions(assignment), train):
+        for label, results in grade_whole(correct_versions(assignment)):
             proof.correct += 1
             proof.faults += [f"Correct version {label} loses {describe(r)}" for r in lost(results)]
-        for label, results in grade(trivial_versions(assignment), train):
+        for label, results in grade_whole(trivial_versions(assignment)):
             proof.faults += [f"Trivial version {label} earns {r.id}" for r in results if r.score]
-
-    wrong = {mistake.id: mistake.apply(solution) for mistake in proof.mistakes}
-    proof.caught = {id: lost(results) for id, results in grade(wrong, train=False)}
-    checks = [c for c in Suite.load(assignment).checks.values() if train or not c.images]
-    if train:
-        # Training is slow, so only mistakes of which it can tell us something are trained.
-        ids = [m.id for m in proof.mistakes if m.edge or not proof.caught[m.id]]
-        ids += [id for id in sorted(wrong, key=lambda id: -len(proof.caught[id])) if id not in ids]
-        needed = sum(m.edge or not proof.caught[m.id] for m in proof.mistakes)
-        for index, id in enumerate(ids):
-            if index >= needed and (
-                pattern or {c.id for c in checks if c.images} <= _failed_ids(proof)
-            ):
-                break
-            proof.caught[id] = lost(dict(grade({id: wrong[id]}, train=True))[id])
-
+        checks = [c for c in Suite.load(assignment).checks.values() if not (quick and c.images)]
+        # Training is slow, so the other mistakes train only until each accuracy check has failed.
+        for mistake in sorted(proof.mistakes, key=lambda each: -len(proof.caught[each.id])):
+            if {check.id for check in checks if check.images} - _failed_ids(proof):
+                try_mistakes([mistake], train=lambda _: True)
+        proof.faults += [
+            f"No mistake fails {c.id}" for c in checks if c.id not in _failed_ids(proof)
+        ]
     for mistake in proof.mistakes:
         proof.faults += _judge(mistake, proof.caught[mistake.id])
-    if not pattern:
-        idle = [check.id for check in checks if check.id not in _failed_ids(proof)]
-        proof.faults += [f"No mistake fails {id}" for id in idle]
     return proof
 
 

@@ -12,6 +12,7 @@ from autograder.grading.result import Outcome
 from autograder.grading.submission import Grader
 from autograder.key.edits import Form
 from autograder.verify.mutation import Mutant, mutants
+from autograder.verify.proof import checks_calling
 
 EQUIVALENTS_FILE = "equivalents.toml"
 
@@ -31,9 +32,7 @@ class Tally:
 
 def first_loss(grader: Grader, mutant: Mutant) -> Outcome:
     """Only the checks that call the mutated code are run, and none that train."""
-    key = grader.keys.public
-    names = Form("", mutant.where, {}).touches(mutant.files, key.modules)
-    chosen = [c for id, c in grader.suite.checks.items() if names & set(key.checks[id].uses)]
+    chosen = checks_calling(grader, Form("", mutant.where, {}), mutant.files)
     outcomes = (result.outcome for result in grader.results(mutant.files, chosen))
     return next((outcome for outcome in outcomes if outcome is not Outcome.PASS), Outcome.PASS)
 

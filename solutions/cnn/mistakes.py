@@ -384,6 +384,7 @@ MISTAKES = [
         "the steps are too small to get far in three epochs",
         "A loss that falls steadily but barely points at the learning rate. Try rates a factor "
         "of ten apart, and compare their curves.",
+        needs_training=True,
     ),
     # predict
     Mistake(

@@ -359,6 +359,7 @@ MISTAKES = [
         {UPDATE: "_, config = update(W.copy(), dW, config)"},
         "a step does not start from the weights that update last returned",
         "An update rule need not work in place. Carry on with the W that it returns.",
+        named_by="property",
     ),
     Mistake(
         "train-drops-config",
