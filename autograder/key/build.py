@@ -78,12 +78,8 @@ class Builder(ExitStack):
             return [Recorded(draw_sample(self.suite.dataset, check.images, split, seed), [[]])]
         count = check.count if public else (check.count + 1) // 2
         seed = seed if public else int(digest("secret", seed), 16)
-        drawn: list[Recorded] = []
         with blame_author(self.suite.assignment.folder / "checks.py", f"check {check.id}: "):
-            if check.cases:
-                drawing.explore(check, seed, count, lambda c: drawn.append(self._record(check, c)))
-            else:
-                drawn.append(self._record(check, {}))
+            drawn = drawing.draw_cases(check, seed, count, partial(self._record, check))
         if len(drawn) < count:
             raise UserError(
                 f"{_place(check)}: only {len(drawn)} of {count} cases of {check.id} were suitable. "

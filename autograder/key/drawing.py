@@ -3,17 +3,20 @@
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import hypothesis
 import numpy as np
 from hypothesis import HealthCheck, Phase, strategies
 
 from autograder.checks.definition import Check
-from autograder.checks.draw import Case, Draw, Unsuitable, assume
+from autograder.checks.draw import Case, Draw, Unsuitable
 from autograder.files import digest
 
+T = TypeVar("T")
 SEARCH_BUDGET = 250
+# After this many examples, Hypothesis mostly makes near copies of earlier ones.
+ROUND = 10
 
 
 class _Found(Exception):
@@ -38,13 +41,8 @@ def array_sizes(value: Any) -> list[int]:
     return [value.size if isinstance(value, np.ndarray) else 1]
 
 
-def explore(
-    check: Check, seed: int, count: int, visit: Callable[[Case], None], spread: bool = True
-) -> None:
-    """Call `visit` on drawn cases until it has accepted `count` of them."""
-    numbers: set[int] = set()
-
-    @hypothesis.seed(seed_for(check, seed))
+def _explore(seed: int, count: int, visit: Callable[[strategies.DataObject], None]) -> None:
+    @hypothesis.seed(seed)
     @hypothesis.settings(
         max_examples=count,
         database=None,
@@ -57,17 +55,26 @@ def explore(
     )
     @hypothesis.given(strategies.data())
     def run(data: strategies.DataObject) -> None:
-        try:
-            draw = Draw(data.draw, seed_for(check, seed), spread)
-            case = check.draw_case(draw)
-            assume(not spread or draw.number not in numbers)
-            numbers.add(draw.number)
-            visit(case)
-        except Unsuitable:
-            hypothesis.reject()
+        with suppress(Unsuitable):
+            visit(data)
 
-    with suppress(hypothesis.errors.Unsatisfiable):
-        run()
+    run()
+
+
+def draw_cases(check: Check, seed: int, count: int, accept: Callable[[Case], T]) -> list[T]:
+    """`count` distinct cases, as `accept` returns them; or fewer, if it finds most unsuitable."""
+    accepted: dict[int, T] = {}
+
+    def visit(data: strategies.DataObject) -> None:
+        draw = Draw(data.draw, seed_for(check, seed), spread=True)
+        case = check.draw_case(draw)
+        if draw.number not in accepted and len(accepted) < count:
+            accepted[draw.number] = accept(case)
+
+    for attempt in range(5 * count):
+        if len(accepted) < count:
+            _explore(seed_for(check, seed) + attempt, min(ROUND, count + 1), visit)
+    return list(accepted.values())
 
 
 def smallest_failing(check: Check, seed: int, fails: Callable[[Case], bool]) -> Case | None:
@@ -75,7 +82,8 @@ def smallest_failing(check: Check, seed: int, fails: Callable[[Case], bool]) -> 
     verdicts: dict[str, bool] = {}
     found: list[Case] = []
 
-    def visit(case: Case) -> None:
+    def visit(data: strategies.DataObject) -> None:
+        case = check.draw_case(Draw(data.draw, seed_for(check, seed), spread=False))
         name = digest(repr(case))
         if name not in verdicts:
             verdicts[name] = len(verdicts) < SEARCH_BUDGET and fails(case)
@@ -84,5 +92,5 @@ def smallest_failing(check: Check, seed: int, fails: Callable[[Case], bool]) -> 
             raise _Found
 
     with suppress(_Found):
-        explore(check, seed, SEARCH_BUDGET // 2, visit, spread=False)
+        _explore(seed_for(check, seed), SEARCH_BUDGET // 2, visit)
     return min(found, key=lambda case: sum(array_sizes(case)), default=None)
