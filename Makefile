@@ -4,10 +4,11 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 ONLY := $(if $(ASSIGNMENT),-a "$(ASSIGNMENT)")
 
-.PHONY: grade test install lint dist stubs verify
+.PHONY: grade test install lint dist stubs verify mutants seeds cifar pretrained fuzz
 
 grade: $(INSTALLED)
-	@$(BIN)/autograder grade $(if $(SUBMISSIONS),"$(SUBMISSIONS)") $(ONLY) --out "$(OUT)"
+	@$(BIN)/autograder grade $(if $(SUBMISSIONS),"$(SUBMISSIONS)") $(ONLY) --out "$(OUT)" \
+	    $(if $(GRADEBOOK),--gradebook "$(GRADEBOOK)")
 
 test: $(INSTALLED)
 	$(BIN)/pytest -n 2 --dist loadgroup
@@ -30,6 +31,25 @@ dist: $(INSTALLED)
 
 stubs verify: $(INSTALLED)
 	@$(BIN)/autograder $@ $(ONLY)
+
+# The rest are long runs, which `make test` leaves out.
+
+mutants: $(INSTALLED)
+	$(BIN)/autograder verify --mutate $(ONLY)
+
+seeds: $(INSTALLED)
+	$(BIN)/autograder verify --seeds $(or $(SEEDS),200) $(ONLY)
+
+cifar: $(INSTALLED)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python tests/long/cifar_nearest.py $(if $(FOLDER),"$(FOLDER)")
+
+pretrained: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet -c constraints.txt transformers
+	$(BIN)/pytest tests/long/test_pretrained.py
+
+fuzz: $(INSTALLED)
+	$(BIN)/python -m pip install --quiet atheris
+	$(BIN)/python tests/long/fuzz_wire.py -max_total_time=600
 
 $(INSTALLED): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 10) or sys.exit("Python 3.10 or later is needed: make PYTHON=...")'

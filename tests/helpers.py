@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import os
 import shutil
@@ -46,6 +47,14 @@ def unzip(path, folder):
     with zipfile.ZipFile(path) as archive:
         archive.extractall(folder)
     return folder
+
+
+def zipped(files):
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
 
 
 def write(folder, files):

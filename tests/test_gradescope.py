@@ -10,6 +10,7 @@ from helpers import (
     run_gradescope,
     toy_with,
     unzip,
+    write,
 )
 
 SETTINGS = "assignments/toy/assignment.toml"
@@ -63,3 +64,51 @@ def test_scripts_are_executable_at_the_root_of_the_zip(toy):
     run("unzip", "-q", "dist/toy-gradescope.zip", "-d", "source", cwd=toy.root)
     for script in ("setup.sh", "run_autograder"):
         assert (toy.root / "source" / script).stat().st_mode & 0o100
+
+
+def submit(root, created, previous=(), own_due=None):
+    due = "2027-03-01T23:59:00.000000-05:00"
+    metadata = {
+        "created_at": f"2027-03-{created}:00.143363-05:00",
+        "assignment": {"due_date": due, "total_points": "10.0"},
+        "users": [{"sid": None, "assignment": {"due_date": own_due or due}}],
+        "previous_submissions": list(previous),
+    }
+    write(root, {"submission_metadata.json": json.dumps(metadata)})
+    return json.loads(run_gradescope(root, {"toy.py": TOY_SOLUTION}).read_text())
+
+
+def with_policy(toy, text):
+    toy.edit(SETTINGS, "memory_mb = 128", f'memory_mb = 128\ntimezone = "America/New_York"\n{text}')
+    return unpacked(toy)
+
+
+def test_the_late_penalty_follows_the_students_own_due_date(toy):
+    root = with_policy(toy, "late = { percent_per_day = 10, grace_minutes = 10, max_percent = 30 }")
+    scores = [
+        submit(root, time)["score"] for time in ("02T00:05", "02T00:15", "03T00:15", "09T00:00")
+    ]
+    assert scores == [10, 9, 8, 7]
+    assert submit(root, "03T00:15", own_due="2027-03-04T23:59:00-05:00")["score"] == 10
+
+
+def test_the_limit_on_attempts_keeps_the_last_result_and_spares_our_errors(toy):
+    def earlier(time, **fields):
+        return {"submission_time": f"2027-03-{time}:00-05:00", "score": "4.0", **fields}
+
+    root = with_policy(toy, "attempts_per_day = 2")
+    spared = [
+        earlier("01T23:30"),
+        earlier("02T08:00", autograder_error=True),
+        earlier("02T09:00", results={"extra_data": {"complete": False}}),
+        earlier("02T10:00"),
+    ]
+    first = submit(root, "02T12:00", spared)
+    assert first["score"] == 10
+    # Gradescope may keep the results of the latest attempt only.
+    spared[2] = earlier("02T09:00")
+    assert submit(root, "02T12:00", [earlier("02T07:00"), *spared])["score"] == 4
+    refused = submit(root, "02T13:00", [earlier("02T12:00", score="10.0", results=first), *spared])
+    assert "not graded" in refused["output"]
+    assert (refused["score"], refused["tests"]) == (10, first["tests"])
+    assert len(refused["extra_data"]["errors"]) == 2

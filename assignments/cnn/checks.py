@@ -248,9 +248,10 @@ def train_model_losses(student: Code, count: int, epochs: int, seed: int) -> Non
     for loss, numbers in zip(losses, np.array_split(range(len(steps)), epochs), strict=True):
         epoch = [rows for number in numbers if (rows := batches[number]) is not None]
         if epoch:
-            # The mean may be over images or over batches.
+            # The mean may be over images, batches, or all images with some dropped.
             means = np.concatenate(epoch).mean(), np.mean([rows.mean() for rows in epoch])
-            is_mean = any(abs(loss - mean) < 0.01 * mean for mean in means)
+            total = np.concatenate(epoch).sum()
+            is_mean = any(abs(loss - mean) < 6e-4 for mean in (*means, total / count))
             got = f"{loss:.4g}, where the mean is {means[0]:.4g}"
             expect(is_mean, "An entry is not the mean loss of its epoch.", got)
 

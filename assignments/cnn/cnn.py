@@ -1,3 +1,4 @@
+# Handout version 819245c0
 """Convolutional networks in torch.
 
 Models return raw scores, and are graded by what they compute: never by attribute names or the

@@ -1,3 +1,4 @@
+# Handout version a794e0e7
 """k nearest neighbours.
 
 Rows are examples, and labels are integers from 0. No function may change its arguments.

@@ -1,3 +1,4 @@
+# Handout version 3992d507
 """The layers of a neural network.
 
 Each NAME_forward returns out, cache. The cache is anything you like: only your NAME_backward reads

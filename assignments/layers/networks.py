@@ -1,3 +1,4 @@
+# Handout version c376ffb1
 """Networks, built from your layers.
 
 Each has a dict .params with the keys W1, b1, W2, b2, ... Read it afresh at each call, because the

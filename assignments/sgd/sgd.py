@@ -1,3 +1,4 @@
+# Handout version 3f603145
 """Gradient descent and its relatives.
 
 An update rule takes weights w, their gradient dw of the same shape, and a dict config, and returns

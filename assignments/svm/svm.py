@@ -1,3 +1,4 @@
+# Handout version 52a4dc80
 """Linear classifiers: the multiclass SVM and softmax.
 
 Rows are examples: X is (N, D), W is (D, C), the scores are X @ W, and labels y are integers from

@@ -10,7 +10,7 @@ from autograder.datasets.sources import SOURCES, load_dataset, packed_path
 from autograder.files import ENGINE, read_tree
 from autograder.key.store import key_path
 
-ENGINE_NEEDS = ["click>=8.1", "msgspec[toml]>=0.18.6", "numpy>=1.26", "psutil>=5.9"]
+ENGINE_NEEDS = ["click>=8.1", "msgspec[toml]>=0.18.6", "numpy>=1.26", "psutil>=5.9", "tzdata"]
 HANDOUT_NEEDS = ["matplotlib>=3.7", "pytest>=8"]
 GRADESCOPE_NEEDS = ["gradescope-utils>=0.5,<0.6", "landlock>=1.0.0.dev5", "pyseccomp>=0.1.2"]
 _STAFF_ONLY = ("verify/", "bundles/")

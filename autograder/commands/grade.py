@@ -1,5 +1,7 @@
 import sys
 import tempfile
+from collections.abc import Iterator
+from dataclasses import dataclass
 from pathlib import Path
 
 import click
@@ -8,25 +10,45 @@ from autograder.commands import options
 from autograder.course.assignment import Assignment, Course
 from autograder.course.finding import find_course
 from autograder.errors import UserError
-from autograder.files import write_whole
 from autograder.grading.capacity import default_jobs
 from autograder.grading.classroom import grade_class
+from autograder.grading.marks import Mark, marks
 from autograder.grading.pool import Job
-from autograder.grading.records import Record, Records
+from autograder.grading.records import Records
+from autograder.intake.adjustments import Adjustment, assign_adjustments, read_adjustments
 from autograder.intake.classlist import find_submissions
+from autograder.intake.roster import Roster, apply_roster, read_roster
+from autograder.intake.submission import Submission
 from autograder.intake.tree import is_clutter
 from autograder.key.store import prepare_keys
-from autograder.reports import text
-from autograder.reports.gradebook import write_gradebook
-from autograder.reports.gradescope import results_json
-from autograder.reports.summary import ClassSummary, console, progress
+from autograder.reports.publish import Publisher
+from autograder.reports.summary import console, print_overview, progress
 from autograder.verify.versions import write_example_class
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+
+
+@dataclass(frozen=True)
+class Staff:
+    """What staff supply, beside the submissions."""
+
+    roster: Roster | None = None
+    column: str | None = None
+    adjustments: tuple[Adjustment, ...] = ()
 
 
 @click.command()
 @click.argument("path", type=options.EXISTING, required=False)
 @options.assignment
 @click.option("--out", type=options.PATH, default="results", show_default=True)
+@click.option(
+    "--roster",
+    "--gradebook",
+    type=FILE,
+    help="A roster; or a Canvas gradebook or Moodle worksheet, to fill in. [default: roster.csv]",
+)
+@click.option("--column", metavar="TITLE", help="The gradebook's column for these scores.")
+@click.option("--adjustments", type=FILE, help="[default: adjustments.csv]")
 @options.seed
 @options.jobs
 @options.device
@@ -35,72 +57,102 @@ def grade(
     path: Path | None,
     name: str | None,
     out: Path,
+    roster: Path | None,
+    column: str | None,
+    adjustments: Path | None,
     seed: int | None,
     jobs: int | None,
     device: str,
     unconfined: bool,
 ) -> None:
-    """Grade PATH, which holds a folder, zip or file for each student.
+    """Grade PATH: an LMS download, or a folder with a folder, zip or file for each student.
 
-    With no PATH it grades each submissions/NAME/, or an example class if there are none.
+    With no PATH it grades each submissions/NAME, or an example class if there are none.
     Exits with 0 when all were graded, whatever the scores.
     """
     course, jobs = find_course(), jobs or default_jobs()
     with tempfile.TemporaryDirectory() as scratch:
-        classes = _find_classes(course, path, name)
-        if not classes:
-            out = out / "example"
+        if classes := _find_classes(course, path, name):
+            staff = _read_staff_files(course, roster, column, adjustments, classes)
+        else:
+            staff, out = Staff(), out / "example"
             console.print(
-                "There is nothing in submissions/, so this grades an example class, made from "
+                "There is nothing in submissions/, so this grades an example class, made from\n"
                 "the solutions, the stubs and known mistakes."
             )
             for each in course.assignments(name):
                 classes.append((each, write_example_class(each, Path(scratch, each.name))))
         with console.status("Preparing answer keys (once for each change to an assignment)"):
             prepare_keys([assignment for assignment, _ in classes], seed, jobs)
-        ungraded = 0
-        for assignment, folder in classes:
-            job = Job(assignment, seed, device, not unconfined, secrets=(folder, out))
-            ungraded += _grade(job, folder, out, jobs)
-    console.print(f"\nGrades: {out / 'grades.csv'}\nFeedback: {out / 'NAME' / 'STUDENT'}")
-    sys.exit(bool(ungraded))
+        finished = [
+            _grade(Job(each, seed, device, not unconfined, (source, out)), source, out, staff, jobs)
+            for each, source in classes
+        ]
+    console.print(f"\nGrades: {out / 'grades.csv'}")
+    console.print(f"Feedback: {out / 'NAME' / 'STUDENT' / 'feedback.html'}")
+    sys.exit(not all(finished))
 
 
 def _find_classes(
     course: Course, path: Path | None, name: str | None
 ) -> list[tuple[Assignment, Path]]:
     if path:
-        if not name and path.name not in course.names():
+        if not name and path.stem not in course.names():
             raise UserError(f"Say which assignment with -a: one of {', '.join(course.names())}.")
-        return [(course.assignment(name or path.name), path)]
+        return [(course.assignment(name or path.stem), path)]
     entries = [e for e in sorted(course.root.glob("submissions/*")) if not is_clutter(e.name)]
-    for entry in entries:
-        if entry.stem not in course.names():
-            raise UserError(
-                f"{entry} is not named after an assignment. Put each class in submissions/NAME/, "
-                f"where NAME is one of {', '.join(course.names())}."
-            )
     entries = [entry for entry in entries if entry.is_file() or any(entry.iterdir())]
+    for entry in entries:
+        if entry.stem not in course.names() or [e.stem for e in entries].count(entry.stem) > 1:
+            raise UserError(
+                f"{entry} is not the one folder or zip of an assignment. Put each class in "
+                f"submissions/NAME, where NAME is one of {', '.join(course.names())}."
+            )
     classes = [(course.assignment(e.stem), e) for e in entries if name in (None, e.stem)]
     if entries and not classes:
         raise UserError(f"There is nothing in submissions/{course.assignment(name or '').name}/.")
     return classes
 
 
-def _grade(job: Job, folder: Path, out: Path, jobs: int) -> int:
-    """Grade and report one class. Returns how many were left without a score."""
-    name = job.assignment.name
-    submissions = find_submissions(folder, job.assignment)
-    summary = ClassSummary(name)
-    records = grade_class(job, submissions, Records(out, name), jobs)
-    for record in progress(records, len(submissions), name):
-        _write_reports(record, out / name / record.student)
-        summary.add(record.student, record.result)
-    write_gradebook(out, name, summary.rows)
-    summary.print()
-    return sum(not row.score for row in summary.rows)
+def _read_staff_files(
+    course: Course,
+    roster: Path | None,
+    column: str | None,
+    adjustments: Path | None,
+    classes: list[tuple[Assignment, Path]],
+) -> Staff:
+    # The course's own file serves every week, so its rows must say which assignment they mean.
+    default = classes[0][0].name if adjustments and len(classes) == 1 else ""
+    roster = roster or course.root / "roster.csv"
+    adjustments = adjustments or course.root / "adjustments.csv"
+    rows = read_adjustments(adjustments, course.names(), default) if adjustments.exists() else []
+    return Staff(read_roster(roster) if roster.exists() else None, column, tuple(rows))
 
 
-def _write_reports(record: Record, folder: Path) -> None:
-    write_whole(folder / "results.json", results_json(record.result))
-    write_whole(folder / "feedback.txt", text.feedback(record.result))
+def _grade(job: Job, source: Path, out: Path, staff: Staff, jobs: int) -> bool:
+    """Grade and report one class. Returns whether every student got their whole score."""
+    assignment, records = job.assignment, Records(out, job.assignment.name)
+    with tempfile.TemporaryDirectory() as scratch:
+        layout, submissions = find_submissions(source, assignment, Path(scratch))
+        submissions = apply_roster(submissions, staff.roster) if staff.roster else submissions
+        submissions.sort(key=lambda submission: submission.student.casefold())
+        ours = [each for each in staff.adjustments if each.assignment == assignment.name]
+        adjustments, unapplied = assign_adjustments(ours, submissions)
+        publisher = Publisher(assignment, out, layout, staff.roster, staff.column)
+
+        def marks_of(submission: Submission) -> Iterator[Mark]:
+            record = records.load(submission.student)
+            if record is None:
+                raise UserError(f"{out} was changed during the run. Run the command again.")
+            return marks(submission, record, assignment.settings, adjustments)
+
+        graded = grade_class(job, submissions, records, jobs)
+        for submission in progress(graded, len(submissions), assignment.name):
+            for mark in marks_of(submission):
+                publisher.write_student(mark)
+    overview = publisher.write_class(lambda: (m for each in submissions for m in marks_of(each)))
+    print_overview(overview)
+    console.print(f"  Wrote {', '.join(map(str, publisher.written))}")
+    for problem in unapplied:
+        console.print(f"  {problem}", style="red")
+    return not unapplied and len(overview.scores) == len(overview.rows)

@@ -1,3 +1,4 @@
+import json
 import sys
 import time
 from pathlib import Path
@@ -7,10 +8,13 @@ import click
 from autograder.commands import options
 from autograder.course.assignment import Assignment
 from autograder.files import write_whole
+from autograder.grading.allowance import our_errors, refusal
+from autograder.grading.policy import with_late_penalty
 from autograder.grading.pool import Job
 from autograder.grading.result import Outcome, Result
 from autograder.grading.submission import OUR_FAULT, check_result
 from autograder.intake.choose import read_submission
+from autograder.intake.metadata import read_metadata
 from autograder.reports.gradescope import results_json
 
 # Gradescope kills a run at its time-out and shows nothing, so we stop at this share of it.
@@ -23,11 +27,24 @@ SHARE_OF_TIMEOUT = 0.85
 def gradescope(root: Path, unconfined: bool) -> None:
     """Grade ROOT/submission into ROOT/results/results.json. `run_autograder` calls this."""
     assignment = Assignment.from_bundle(root / "source")
-    deadline = time.monotonic() + 60 * assignment.settings.gradescope_minutes * SHARE_OF_TIMEOUT
+    settings = assignment.settings
+    deadline = time.monotonic() + 60 * settings.gradescope_minutes * SHARE_OF_TIMEOUT
+    path, metadata = root / "results" / "results.json", None
+    if settings.late or settings.attempts_per_day:
+        metadata = read_metadata(root / "submission_metadata.json")
+        if refused := refusal(metadata, settings):
+            return write_whole(path, json.dumps(refused))
     handed_in = read_submission(assignment, [(root / "submission", "")])
 
     def publish(result: Result) -> None:
-        write_whole(root / "results" / "results.json", results_json(result))
+        if not metadata:
+            return write_whole(path, results_json(result))
+        extension = metadata.extension
+        if settings.late and (due := extension or settings.late.due or metadata.due):
+            result = with_late_penalty(result, settings, metadata.created_at, due)
+        # An export carries these, so that `grade` sees the same extension.
+        extra = {"errors": our_errors(metadata), "extension": extension and extension.isoformat()}
+        write_whole(path, results_json(result, **extra))
 
     with Job(assignment, confined=not unconfined, secrets=(root / "results",)).grader() as grader:
         if handed_in.problem:

@@ -1,7 +1,9 @@
 """`assignment.toml`."""
 
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated, Literal
+from zoneinfo import ZoneInfo
 
 import msgspec
 from msgspec import Meta
@@ -10,6 +12,7 @@ from autograder.errors import UserError
 
 Positive = Annotated[float, Meta(gt=0, le=1e6)]
 Fraction = Annotated[float, Meta(gt=0, le=1)]
+Percent = Annotated[float, Meta(gt=0, le=100)]
 Visibility = Literal["visible", "hidden", "after_due_date", "after_published"]
 PythonFile = Annotated[str, Meta(pattern=r"^[A-Za-z_]\w*\.py$")]
 
@@ -29,6 +32,14 @@ class CheckSettings(Table, frozen=True):
     thresholds: dict[str, Annotated[list[Fraction], Meta(min_length=1)]] = {}
 
 
+class Late(Table, frozen=True):
+    percent_per_day: Percent
+    # On Gradescope, its own due date serves if this is left out.
+    due: datetime | None = None
+    grace_minutes: Annotated[float, Meta(ge=0, le=1e6)] = 0
+    max_percent: Percent = 100
+
+
 class Settings(Table, frozen=True):
     title: str
     files: Annotated[list[PythonFile], Meta(min_length=1)]
@@ -43,7 +54,19 @@ class Settings(Table, frozen=True):
     seconds: Positive = 5
     memory_mb: Annotated[int, Meta(ge=64)] = 1024
     gradescope_minutes: Positive = 10
+    # What staff give by hand, in adjustments.csv. It counts towards the most that can be scored.
+    written_points: Annotated[float, Meta(ge=0, le=1e6)] = 0
+    timezone: str = ""
+    late: Late | None = None
+    attempts_per_day: Annotated[int, Meta(ge=1)] | None = None
     checks: dict[str, CheckSettings] = {}
+
+    def __post_init__(self) -> None:
+        if self.timezone or self.late or self.attempts_per_day:
+            try:
+                ZoneInfo(self.timezone)
+            except (KeyError, ValueError, OSError):
+                raise ValueError('`timezone` must be a name like "America/New_York"') from None
 
 
 def read_settings(path: Path) -> Settings:

@@ -5,8 +5,10 @@ import re
 from pathlib import Path
 
 from autograder.errors import UserError
+from autograder.files import digest
 
 BEGIN, END = "# BEGIN SOLUTION", "# END SOLUTION"
+STAMP = re.compile(r"^# Handout version (\w+)", re.MULTILINE)
 _LIKE_A_MARKER = re.compile(r"#\s*(begin|end)[\s_-]*solution", re.IGNORECASE)
 
 
@@ -35,7 +37,7 @@ def make_stub(source: str, path: Path) -> str:
             f"{path}: without its marked regions this file is not valid Python ({error.msg}). "
             "Put the markers round whole statements."
         ) from None
-    return stub
+    return f"# Handout version {digest(stub)[:8]}\n{stub}"
 
 
 def public_names(stubs: dict[str, bytes]) -> dict[str, str]:

@@ -2,42 +2,52 @@
 
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from autograder.files import ENGINE, digest, read_tree
 from autograder.grading.pool import Job, Pool
 from autograder.grading.records import Record, Records
 from autograder.grading.result import Result
 from autograder.grading.submission import Grader
 from autograder.intake.choose import HandedIn, read_submission
-from autograder.intake.classlist import Submission
+from autograder.intake.submission import Submission
 from autograder.key.store import grading_keys
 
-Pending = tuple[str, str, HandedIn]
+MAX_CODE_SHOWN = 100_000
+Pending = tuple[Submission, str, HandedIn]
 
 
 def grade_class(
     job: Job, submissions: list[Submission], records: Records, jobs: int
-) -> Iterator[Record]:
-    """Each student's record, saved as soon as it is finished."""
+) -> Iterator[Submission]:
+    """Save each submission's record, and yield the submission as soon as that is there."""
     keys = [key.digest for key in grading_keys(job.assignment, job.seed) if key]
-    rules = digest(keys, job.assignment.settings, job.device, job.confined, read_tree(ENGINE))
+    # These act on a finished result, so changing them needs no code to run again.
+    settings = replace(job.assignment.settings, late=None, timezone="", attempts_per_day=None)
+    rules = digest(keys, settings, job.device, job.confined, read_tree(ENGINE))
 
     def read(submission: Submission) -> Pending:
         handed_in = read_submission(job.assignment, submission.sources)
         inputs = digest(rules, handed_in.files, handed_in.notes, handed_in.problem)
-        return submission.student, inputs, handed_in
+        return submission, inputs, handed_in
 
     missing = []
     for submission in submissions:
         record = records.load(submission.student)
         if record and record.result.complete and record.inputs == read(submission)[1]:
-            yield record
+            yield submission
         else:
             missing.append(submission)
     with Pool(job, max(1, min(jobs, len(missing)))) as pool:
-        for (student, inputs, _), result in pool.map(_grade, map(read, missing)):
-            records.save(record := Record(student, inputs, result))
-            yield record
+        for (submission, inputs, handed_in), result in pool.map(_grade, map(read, missing)):
+            code = {
+                name: content[:MAX_CODE_SHOWN].decode("utf-8-sig", errors="replace")
+                for name, content in list(handed_in.files.items())[::-1][:20]
+            }
+            records.save(submission.student, Record(inputs, result, code))
+            yield submission
 
 
 def _grade(grader: Grader, pending: Pending) -> Result:
-    return grader.grade(pending[2])
+    result = grader.grade(pending[2])
+    return replace(result, written_points=grader.suite.assignment.settings.written_points)

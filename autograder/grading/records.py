@@ -12,9 +12,9 @@ from autograder.grading.result import Result
 class Record(msgspec.Struct, frozen=True):
     """`inputs` is a hash of everything that the result depends on."""
 
-    student: str
     inputs: str
     result: Result
+    code: dict[str, str]
 
 
 @dataclass(frozen=True)
@@ -33,5 +33,5 @@ class Records:
         except (OSError, msgspec.DecodeError):
             return None
 
-    def save(self, record: Record) -> None:
-        write_whole(self._path(record.student), msgspec.json.encode(record))
+    def save(self, student: str, record: Record) -> None:
+        write_whole(self._path(student), msgspec.json.encode(record))

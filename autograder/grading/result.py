@@ -42,16 +42,26 @@ class Result(msgspec.Struct, frozen=True):
     notes: list[str] = []
     # Whether a person must decide what to grade.
     held: bool = False
+    written_points: float = 0
+    # Points added by staff, less any late penalty; or the whole score as staff set it.
+    adjustment: float = 0
+    override: float | None = None
+
+    @property
+    def earned(self) -> float:
+        return sum(check.score for check in self.checks)
 
     @property
     def score(self) -> float:
-        """The credit earned so far. It is no grade unless the result is `complete`."""
-        return round(sum(check.score for check in self.checks), 2)
+        """The credit so far. It is no grade unless the result is `complete`."""
+        total = self.earned + self.adjustment if self.override is None else self.override
+        return round(max(0.0, total), 2)
 
     @property
     def max_score(self) -> float:
-        return round(sum(check.max_score for check in self.checks), 2)
+        return round(sum(check.max_score for check in self.checks) + self.written_points, 2)
 
     @property
     def complete(self) -> bool:
-        return not self.held and all(check.outcome is not Outcome.ERROR for check in self.checks)
+        undecided = self.held or any(check.outcome is Outcome.ERROR for check in self.checks)
+        return self.override is not None or not undecided

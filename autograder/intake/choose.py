@@ -2,11 +2,13 @@
 
 import re
 import sys
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
 from autograder.course.assignment import Assignment
+from autograder.course.stubs import STAMP
+from autograder.intake.notebook import notebook_source
 from autograder.intake.tree import Tree, Unreadable
 
 # Ours, whatever a submission's copies say.
@@ -27,8 +29,10 @@ class Ambiguous(Exception):
     pass
 
 
-def read_submission(assignment: Assignment, sources: Iterable[tuple[Path, str]]) -> HandedIn:
+def read_submission(assignment: Assignment, sources: Sequence[tuple[Path, str]]) -> HandedIn:
     """Each source is a folder, or a file with the name that the student gave it."""
+    if not sources:
+        return HandedIn(problem="Nothing was handed in.")
     tree = Tree()
     try:
         for path, name in sources:
@@ -43,6 +47,7 @@ def read_submission(assignment: Assignment, sources: Iterable[tuple[Path, str]])
 
 
 def _choose(assignment: Assignment, tree: Tree) -> HandedIn:
+    _convert_notebooks(tree)
     wanted, notes = assignment.settings.files, list(tree.notes)
     stubs = assignment.stubs()
     chosen = {name: path for name in wanted if (path := _find(name, tree, stubs.get(name), notes))}
@@ -50,6 +55,15 @@ def _choose(assignment: Assignment, tree: Tree) -> HandedIn:
         seen = [*tree.code, *tree.others]
         found = f"Found only: {', '.join(seen[:8])}." if seen else "No files were found."
         return HandedIn(notes=notes, problem=f"{' and '.join(wanted)} must be handed in. {found}")
+    for name, path in chosen.items():
+        theirs, ours = (
+            STAMP.search(_text(text)) for text in (tree.code[path], stubs.get(name, b""))
+        )
+        if theirs and ours and theirs[1] != ours[1]:
+            notes.append(
+                f"{name} was made from an outdated handout. Get the new one, read its docstrings "
+                "for changes, and copy your code into it."
+            )
     files = {}
     for folder in dict.fromkeys(PurePosixPath(path).parent for path in reversed(chosen.values())):
         for path, content in tree.code.items():
@@ -57,6 +71,15 @@ def _choose(assignment: Assignment, tree: Tree) -> HandedIn:
                 files[PurePosixPath(path).relative_to(folder).as_posix()] = content
     files = {name: content for name, content in files.items() if _is_helper(name, assignment)}
     return HandedIn(files | {name: tree.code[path] for name, path in chosen.items()}, notes)
+
+
+def _convert_notebooks(tree: Tree) -> None:
+    for path in [path for path in tree.code if path.lower().endswith(".ipynb")]:
+        try:
+            tree.code[path] = notebook_source(tree.code[path])
+        except (ValueError, RecursionError, MemoryError):
+            del tree.code[path]
+            tree.notes.append(f"{path} is not a notebook that can be read.")
 
 
 def _is_helper(name: str, assignment: Assignment) -> bool:
@@ -80,14 +103,16 @@ def _find(name: str, tree: Tree, stub: bytes | None, notes: list[str]) -> str | 
     likely = [path for path in tree.code if copies.fullmatch(PurePosixPath(path).name)]
     defined = re.findall(r"^(?:def|class) (\w+)", _text(stub or b""), re.MULTILINE)
     defines = re.compile(rf"^(def|class) ({'|'.join(defined)})\b", re.MULTILINE)
-    possible = [path for path in tree.code if defines.search(_text(tree.code[path]))]
-    alone = len(tree.code) == 1
+    possible = [path for path in tree.code if defined and defines.search(_text(tree.code[path]))]
+    notebooks = [path for path in possible if path.lower().endswith(".ipynb")]
+    alone = len(possible) == 1
     possible = [path for path in possible if alone or renamed.fullmatch(PurePosixPath(path).name)]
 
     def worked_on(paths: list[str]) -> list[str]:
         return [path for path in paths if _text(tree.code[path]) != _text(stub or b"")]
 
-    paths = worked_on(likely) or worked_on(possible) or likely[:1] or possible[:1]
+    scripts = [path for path in possible if path not in notebooks]
+    paths = worked_on(likely) or worked_on(scripts) or notebooks or likely[:1] or scripts[:1]
     if not paths:
         return None
     top = min(path.count("/") for path in paths)
@@ -98,7 +123,8 @@ def _find(name: str, tree: Tree, stub: bytes | None, notes: list[str]) -> str | 
         )
     path = min(nearest, key=len)
     if path != name:
-        notes.append(f"{path} was graded as {name}.")
+        part = "The imports and definitions of " * (path in notebooks)
+        notes.append(f"{part}{path} {'were' if part else 'was'} graded as {name}.")
     if ignored := [other for other in paths if _text(tree.code[other]) != _text(tree.code[path])]:
         notes.append(f"Not graded, being in a deeper folder: {', '.join(ignored[:5])}.")
     return path

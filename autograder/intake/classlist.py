@@ -1,37 +1,122 @@
-"""Finds each student's submission in a folder."""
+"""Finds each student's submission in a folder or a zip, whichever LMS it came from."""
 
-from collections import Counter
-from dataclasses import dataclass
+import zipfile
+from contextlib import suppress
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
 from autograder.errors import UserError
-from autograder.intake.tree import is_clutter
+from autograder.intake import layouts
+from autograder.intake.people import Person, folder_name
+from autograder.intake.submission import Submission, with_unique_names
+from autograder.intake.tree import (
+    BAD_ZIP,
+    CODE_SUFFIXES,
+    MAX_UNPACKED_BYTES,
+    is_clutter,
+    safe_parts,
+)
+
+MAX_DOWNLOAD_BYTES = 20 << 30
+MAX_DOWNLOAD_FILES = 2_000_000
+_UTF8_NAMES = 1 << 11
+_NOT_STUDENTS = {"index.html", "desktop.ini", "Thumbs.db", layouts.GRADESCOPE_METADATA}
 
 
-@dataclass(frozen=True)
-class Submission:
-    """`student` is unique in the class and safe as a folder name."""
-
-    student: str
-    sources: list[tuple[Path, str]]
-
-
-def find_submissions(folder: Path, assignment: Assignment) -> list[Submission]:
-    """One for each folder, zip or file. A folder that holds the files itself is one student."""
-    if not folder.is_dir():
-        raise UserError(
-            f"{folder} is not a folder. Give one with a folder or file for each student."
-        )
-    entries = sorted(entry for entry in folder.iterdir() if not is_clutter(entry.name))
+def find_submissions(
+    path: Path, assignment: Assignment, scratch: Path
+) -> tuple[str, list[Submission]]:
+    """The name of the layout, and the submissions. A zip is unpacked into `scratch`."""
+    zipped = not path.is_dir()
+    if zipped and path.name.lower().endswith(CODE_SUFFIXES):
+        return "one file", layouts.plain([path])
+    folder = _unpack(path, scratch / path.stem) if zipped else path.resolve()
+    entries = inner = _entries(folder)
     if not entries:
-        raise UserError(f"{folder} is empty. Put a folder, zip or file in it for each student.")
-    holds_files = all((folder / name).is_file() for name in assignment.settings.files)
-    if holds_files and not any(entry.is_dir() or entry.suffix == ".zip" for entry in entries):
-        return [Submission(folder.resolve().name, [(folder.resolve(), "")])]
-    names = [entry.name if entry.is_dir() else entry.stem for entry in entries]
-    uses = Counter(name.casefold() for name in names)
-    return [
-        Submission(name if uses[name.casefold()] == 1 else entry.name, [(entry, "")])
-        for name, entry in zip(names, entries, strict=True)
-    ]
+        raise UserError(f"{path} is empty. Put a folder, zip or file in it for each student.")
+    while inner:
+        for name, layout in layouts.LAYOUTS.items():
+            if found := layout(inner):
+                return name, with_unique_names(found + _strays(inner, found, name))
+        if len(inner) > 1 or inner[0].is_symlink():
+            break
+        if inner[0].suffix == ".zip" and not zipped and zipfile.is_zipfile(inner[0]):
+            inner = _entries(_unpack(inner[0], scratch / inner[0].stem))
+        else:
+            inner = _entries(inner[0]) if inner[0].is_dir() else []
+    # Zipping a class's folder puts that folder round the students.
+    wrapped = _entries(entries[0]) if zipped and len(entries) == 1 and entries[0].is_dir() else []
+    if wrapped and not _is_one_student(wrapped, assignment):
+        entries = wrapped
+    elif _is_one_student(entries, assignment):
+        alone = {folder_name(folder.name): Person(handle=folder.name)}
+        return "one student", [Submission(alone, [(folder, "")])]
+    return "plain folders", with_unique_names(layouts.plain(_students(entries)))
+
+
+def _entries(folder: Path) -> list[Path]:
+    return sorted(e for e in folder.iterdir() if e.name[0] != "." and e.name != "__MACOSX")
+
+
+def _students(entries: list[Path]) -> list[Path]:
+    return [entry for entry in entries if entry.name not in _NOT_STUDENTS]
+
+
+def _is_one_student(entries: list[Path], assignment: Assignment) -> bool:
+    names = {entry.name for entry in entries}
+    others = (e for e in entries if not is_clutter(e.name) and (e.is_dir() or e.suffix == ".zip"))
+    return names.issuperset(assignment.settings.files) and ("checks.py" in names or not any(others))
+
+
+def _strays(entries: list[Path], found: list[Submission], layout: str) -> list[Submission]:
+    """Work that staff added to a download by hand. Older attempts are not strays."""
+    used = {path for submission in found for path, _ in submission.sources}
+    unused = [entry for entry in _students(entries) if entry not in used]
+    if layout == "Gradescope":
+        unused = [entry for entry in unused if not entry.name.startswith("submission_")]
+    else:
+        unused = [entry for entry in unused if not layouts.LAYOUTS[layout]([entry])]
+    return layouts.plain(
+        [e for e in unused if e.is_dir() or e.name.endswith((*CODE_SUFFIXES, ".zip"))]
+    )
+
+
+def _unpack(path: Path, folder: Path) -> Path:
+    """Only what can be code is written out. Every other file becomes an empty one of its name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with zipfile.ZipFile(path) as archive:
+            members = archive.infolist()
+            wanted = {
+                m for m in members if m.filename.lower().endswith((*CODE_SUFFIXES, ".zip", ".yml"))
+            }
+            size = sum(min(member.file_size, MAX_UNPACKED_BYTES) for member in wanted)
+            if size > MAX_DOWNLOAD_BYTES or len(members) > MAX_DOWNLOAD_FILES:
+                raise UserError(
+                    f"{path} unpacks to more than {MAX_DOWNLOAD_BYTES >> 30} GB of code or "
+                    f"{MAX_DOWNLOAD_FILES:,} files. Unpack it yourself, and grade it in parts."
+                )
+            for member in members:
+                _extract(archive, member, member in wanted, folder)
+    except BAD_ZIP as error:
+        raise UserError(
+            f"{path} is not a folder or a sound zip ({error}). Download it again."
+        ) from None
+    return folder
+
+
+def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, wanted: bool, folder: Path) -> None:
+    parts = safe_parts(member)
+    if not parts or len(parts) > 50:
+        return
+    if not member.flag_bits & _UTF8_NAMES:
+        # macOS writes UTF-8 names without saying so.
+        with suppress(UnicodeError):
+            parts = tuple(part.encode("cp437").decode() for part in parts)
+    target = folder.joinpath(*(part.encode()[:250].decode(errors="ignore") for part in parts))
+    # One student's clash of a file with a folder must not stop the class.
+    with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
+        (target if member.is_dir() else target.parent).mkdir(parents=True, exist_ok=True)
+        if not member.is_dir():
+            with archive.open(member) as file:
+                target.write_bytes(file.read(MAX_UNPACKED_BYTES * wanted))

@@ -18,6 +18,7 @@ MAX_CODE_BYTES = 2 << 20
 MAX_NOTEBOOK_BYTES = 50 << 20
 MAX_UNPACKED_BYTES = 200 << 20
 
+CODE_SUFFIXES = (".py", ".py.txt", ".ipynb")
 _CLUTTER = {"__MACOSX", "__pycache__", "autograder", "node_modules", "site-packages", "venv"}
 BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
 
@@ -77,7 +78,7 @@ class Tree:
             with open_() as file:
                 source = io.BytesIO(self._read(file, name, MAX_UNPACKED_BYTES)) if zips else file
                 self._add_zip(source, (*parts[:-1], parts[-1][:-4]), zips + 1)
-        elif name.lower().endswith((".py", ".py.txt", ".ipynb")):
+        elif name.lower().endswith(CODE_SUFFIXES):
             if len(self.code) == MAX_CODE_FILES:
                 raise Unreadable(f"There are more than {MAX_CODE_FILES} files of code.")
             limit = MAX_NOTEBOOK_BYTES if name.lower().endswith(".ipynb") else MAX_CODE_BYTES

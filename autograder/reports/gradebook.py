@@ -3,15 +3,19 @@
 import csv
 import io
 from collections import defaultdict
+from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from filelock import FileLock
 
 from autograder.files import write_whole
-from autograder.grading.result import Outcome, Result
+from autograder.grading.marks import Mark
+from autograder.grading.result import Outcome
+from autograder.intake.sheets import to_number
 from autograder.reports.text import printable
 
+GRADED, NOTHING = "graded", "nothing to grade"
 # The causes that tell a lost point from an honestly wrong answer.
 _STATUSES = {
     "timeout": "timed out",
@@ -22,7 +26,7 @@ _STATUSES = {
     "import": "forbidden import",
     "missing": "file missing",
     "unimportable": "cannot be imported",
-    "unreadable": "nothing to grade",
+    "unreadable": NOTHING,
     "review": "needs review",
 }
 
@@ -33,11 +37,14 @@ class Row(NamedTuple):
     score: str
     max_score: str
     status: str
+    name: str
+    id: str
+    email: str
     notes: str
 
     @classmethod
-    def of(cls, student: str, result: Result) -> "Row":
-        faults = defaultdict(list)
+    def of(cls, mark: Mark) -> "Row":
+        result, person, faults = mark.result, mark.person, defaultdict(list)
         for check in result.checks:
             status = _STATUSES.get(check.cause, "grader error" * (check.outcome is Outcome.ERROR))
             if status:
@@ -48,29 +55,36 @@ class Row(NamedTuple):
             if len(ids) < len(result.checks)
         ]
         return cls(
-            student,
+            mark.student,
             result.assignment,
             f"{result.score:g}" if result.complete else "",
             f"{result.max_score:g}",
-            "; ".join(faults) or "graded",
-            " ".join(result.notes + notes),
+            "set by staff" if result.override is not None else "; ".join(faults) or GRADED,
+            person.name,
+            person.id or person.lms_id,
+            person.email,
+            " ".join(result.notes + notes + mark.attention),
         )
 
 
-def as_text(cell: str) -> str:
+def _as_text(cell: str) -> str:
     """A spreadsheet would run a cell that begins like a formula."""
-    cell = printable(cell).replace("\n", " ")
-    return f"'{cell}" if cell.lstrip().startswith(("=", "+", "-", "@")) else cell
+    cell = printable(cell.replace("\r\n", "\n"))
+    is_formula = cell.lstrip().startswith(("=", "+", "-", "@")) and cell != "-"
+    return f"'{cell}" if is_formula and to_number(cell) is None else cell
+
+
+def csv_text(rows: Iterable[Iterable[str]], separator: str = ",") -> str:
+    table = io.StringIO()
+    csv.writer(table, delimiter=separator).writerows(map(_as_text, row) for row in rows)
+    return table.getvalue()
 
 
 def write_gradebook(out: Path, assignment: str, rows: list[Row]) -> None:
     """Replace one assignment's rows, and keep those of the others that were graded into `out`."""
-    table = io.StringIO()
-    csv.writer(table).writerows(map(as_text, row) for row in sorted(rows))
     parts = out / ".records"
     parts.mkdir(parents=True, exist_ok=True)
     with FileLock(parts / "gradebook.lock"):
-        write_whole(parts / f"{assignment}.csv", table.getvalue())
-        header = ",".join(Row._fields).encode() + b"\r\n"
-        sections = [path.read_bytes() for path in sorted(parts.glob("*.csv"))]
-        write_whole(out / "grades.csv", b"".join([header, *sections]))
+        write_whole(parts / f"{assignment}.csv", csv_text(rows))
+        sections = [path.read_bytes().decode() for path in sorted(parts.glob("*.csv"))]
+        write_whole(out / "grades.csv", [csv_text([Row._fields]), *sections])

@@ -43,7 +43,7 @@ def _ranked(check: CheckResult) -> unittest.TestCase:
     return _test_case(decorators.leaderboard("Accuracy (%)")(run))
 
 
-def results_json(result: Result) -> str:
+def results_json(result: Result, **extra_data: Any) -> str:
     def complete(data: dict[str, Any]) -> None:
         for test, check in zip(data["tests"], result.checks, strict=True):
             test["output"] = text.details(check)[:MAX_OUTPUT]
@@ -54,7 +54,7 @@ def results_json(result: Result) -> str:
         lines = [NOT_FINAL] * (not result.complete) + [text.summary(result)] * (not hidden)
         data["output"] = text.printable("\n".join(lines + result.notes))[:MAX_OUTPUT]
         data |= dict.fromkeys(("output_format", "test_output_format", "test_name_format"), "text")
-        data |= {"score": result.score, "extra_data": {"complete": result.complete}}
+        data |= {"score": result.score, "extra_data": {"complete": result.complete, **extra_data}}
         # It would time this formatting, and differ from run to run.
         del data["execution_time"]
 

@@ -13,6 +13,8 @@ _MARGIN = 12
 
 def printable(text: str) -> str:
     """Students' text must not steer a terminal, so control characters are spelt out."""
+    if text.replace("\n", "").isprintable():
+        return text
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 
@@ -53,7 +55,7 @@ def feedback(result: Result) -> str:
     blocks = [f"{result.assignment}: {summary(result)}", *map(printable, result.notes), ""]
     for check in result.checks:
         if check.cause != "unreadable":
-            body = details(check) if check.visibility == "visible" else ""
+            body = details(check) if check.visibility != "hidden" else ""
             blocks.append(f"{LABELS[check.outcome]:<5} {heading(check)}")
             blocks += [body, ""] if body else []
     return "\n".join(blocks).rstrip() + "\n"

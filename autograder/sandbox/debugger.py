@@ -17,13 +17,13 @@ class DebugWorker(Worker):
     def __init__(self, setup: Setup, scratch: Path) -> None:
         super().__init__()
         self.stepping = False
-        self._executor = Executor(setup, scratch, self._call_back)
+        self._executor = Executor(setup, scratch, self._answer)
         self._executor.run = self._run  # type: ignore[method-assign]
 
     def exchange(self, message: bytes) -> bytes:
         return self._executor.answer(message)
 
-    def _call_back(self, message: bytes) -> bytes:
+    def _answer(self, message: bytes) -> bytes:
         return self.answer_callback(wire.decode(message)[1])
 
     def _run(self, target: Callable[..., Any], args: list[Any]) -> Any:

@@ -1,0 +1,51 @@
+"""Each student's final result: their submission's, with the late policy and adjustments applied."""
+
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from autograder.course.settings import Settings
+from autograder.grading.policy import with_adjustments, with_late_penalty
+from autograder.grading.records import Record
+from autograder.grading.result import Result
+from autograder.intake.adjustments import Adjustment
+from autograder.intake.people import Person
+from autograder.intake.submission import Submission
+
+
+class Mark(NamedTuple):
+    student: str
+    person: Person
+    result: Result
+    code: dict[str, str]
+    # For staff only.
+    attention: list[str]
+
+
+def marks(
+    submission: Submission,
+    record: Record,
+    settings: Settings,
+    adjustments: Mapping[str, list[Adjustment]],
+) -> Iterator[Mark]:
+    """One for each author. One member's extension serves the group, as it does on Gradescope."""
+    group = [each for student in submission.people for each in adjustments[student]]
+    result = replace(record.result, notes=submission.notes + record.result.notes)
+    attention = list(submission.attention)
+    if settings.late and submission.sources:
+        time = next((each.submitted for each in group[::-1] if each.submitted), submission.time)
+        extension = next((each.extension for each in group[::-1] if each.extension), submission.due)
+        if time and (due := extension or settings.late.due):
+            result = with_late_penalty(result, settings, time, due)
+        elif time:
+            attention.append("No late penalty was applied: the settings give no due date.")
+        elif submission.marked_late is not False:
+            said = "The LMS marks this late but gives no time" if submission.marked_late else ""
+            attention.append(
+                f"{said or 'The time of submission is unknown'}, so no late penalty was applied. "
+                "Give the time as `submitted` in adjustments.csv."
+            )
+    for student, person in submission.people.items():
+        final = with_adjustments(result, adjustments[student])
+        yield Mark(student, person, final, record.code, attention)

@@ -1,0 +1,193 @@
+"""How each LMS lays out a bulk download. Each reader returns nothing if the layout is not its."""
+
+import os
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime, timezone
+from pathlib import Path
+from typing import Any
+
+import yaml
+from dateutil import parser
+
+from autograder.errors import UserError
+from autograder.intake.people import Person, folder_name
+from autograder.intake.submission import Submission
+
+Found = list[Submission]
+GRADESCOPE_METADATA = "submission_metadata.yml"
+_STAMP = "%Y-%m-%d-%H-%M-%S"
+
+
+def _matching(pattern: str, entries: list[Path]) -> list[tuple[Path, re.Match[str]]]:
+    """The entries that match, provided that at least half of them do."""
+    found = [(entry, match) for entry in entries if (match := re.fullmatch(pattern, entry.name))]
+    return found if 2 * len(found) >= len(entries) else []
+
+
+def _single(
+    student: str, person: Person, sources: Iterable[tuple[Path, str]], **more: Any
+) -> Submission:
+    return Submission({folder_name(student): person}, list(sources), **more)
+
+
+def _latest(attempts: Found) -> Found:
+    """Each student's latest attempt. A group's older one may still count for another member."""
+    counts = Counter(student for attempt in attempts for student in attempt.people)
+    seen, kept = set[str](), []
+    for attempt in sorted(attempts, key=lambda a: a.time.timestamp() if a.time else 0)[::-1]:
+        if people := {name: who for name, who in attempt.people.items() if name not in seen}:
+            seen.update(people)
+            count = max(counts[name] for name in people)
+            notes = [f"The latest of {count} attempts was graded."] * (count > 1)
+            kept.append(replace(attempt, people=people, notes=notes))
+    return kept
+
+
+def gradescope(entries: list[Path]) -> Found:
+    path = next((entry for entry in entries if entry.name == GRADESCOPE_METADATA), None)
+    if path is None:
+        return []
+    text = re.sub(r"^\.\.\.[ \t]*$", "", path.read_text("utf-8-sig", "replace"), flags=re.MULTILINE)
+    try:
+        # The base loader makes every value text, so that an id keeps its leading zeros.
+        metadata = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
+        by_name = {entry.name: entry for entry in entries}
+        return _latest([_gradescope_entry(by_name, *entry) for entry in metadata.items()])
+    except (yaml.YAMLError, AttributeError, TypeError, ValueError) as error:
+        raise UserError(f"{path.name} cannot be read ({error}). Export it again.") from None
+
+
+def _gradescope_entry(entries: dict[str, Path], key: str, entry: dict[str, Any]) -> Submission:
+    def text(table: Any, name: str) -> str:
+        value = table.get(f":{name}", table.get(name, "")) if isinstance(table, dict) else ""
+        return "" if value in ("~", "null") else str(value)
+
+    def moment(value: str) -> datetime | None:
+        time = parser.parse(value) if value else None
+        return time and time.replace(tzinfo=time.tzinfo or timezone.utc)
+
+    submitters = entry.get(":submitters", entry.get("submitters")) or []
+    authors = [
+        Person(*(text(who, name) for name in ("name", "sid", "email"))) for who in submitters
+    ]
+    people = {folder_name(who.id or who.email or who.name): who for who in authors}
+    ours = (entry.get(":results") or {}).get("extra_data")
+    return Submission(
+        people or {folder_name(key): Person(handle=key)},
+        [(entries[key], "")] if key in entries else [],
+        time=moment(text(entry, "created_at")),
+        due=moment(text(ours, "extension")),
+    )
+
+
+def canvas(entries: list[Path]) -> Found:
+    """`name_[LATE_]userid_fileid_filename`, where the name and the filename may hold digits too."""
+    pattern = re.compile(r"(?=_(LATE_)?(\d+)_(?:(\d+)_(.+)|(?:text|link)\.html)$)")
+    readings = {
+        entry: [(entry.name[: m.start()], *m.groups()) for m in pattern.finditer(entry.name)]
+        for entry in entries
+        if entry.is_file()
+    }
+    readings = {entry: options for entry, options in readings.items() if options}
+    if 2 * len(readings) < len(entries):
+        return []
+
+    def widths(reading: tuple[Any, ...]) -> tuple[int, int]:
+        return len(reading[2]), len(reading[3] or "")
+
+    usual = Counter(widths(options[0]) for options in readings.values() if len(options) == 1)
+    students = defaultdict(list)
+    for entry, options in readings.items():
+        name, late, user, file_id, file = max(options, key=lambda r: (bool(r[1]), usual[widths(r)]))
+        late, name = late or name.startswith("LATE_anon"), name.removeprefix("LATE_")
+        # Canvas adds -1, -2, ... to a name that was used before.
+        file = re.sub(r"^([^.]*)-\d+(?=\.|$)", r"\1", file or entry.name)
+        students[name, user].append((int(file_id or 0), file, entry, bool(late)))
+    found = []
+    for (name, user), files in students.items():
+        latest = {file: entry for _, file, entry, _ in sorted(files)}
+        notes = ["Of files with the same name, the latest was graded."] * (len(latest) < len(files))
+        sources = ((entry, file) for file, entry in latest.items())
+        person = Person(name=name, lms_id=user)
+        found.append(
+            _single(f"{name}_{user}", person, sources, marked_late=max(files)[3], notes=notes)
+        )
+    return found
+
+
+def moodle(entries: list[Path]) -> Found:
+    students = defaultdict(list)
+    for entry, match in _matching(
+        r"(.*)_(\d+)_assignsubmission_(?:file|onlinetext)_?(.*)", entries
+    ):
+        students[match[1], match[2]].append((entry, match[3]))
+    return [
+        _single(f"{name}_{number}", Person(name=name, lms_id=number), sources)
+        for (name, number), sources in students.items()
+    ]
+
+
+def blackboard(entries: list[Path]) -> Found:
+    """`title_user_attempt_time_filename`. Both the title and the user may hold underscores."""
+    matches = _matching(r"(.+)_attempt_(\d{4}(?:-\d\d){5})(?:_(.+)|\.txt)", entries)
+    shared = os.path.commonprefix([match[1] for _, match in matches])
+    title = shared[: shared.rfind("_") + 1]
+    attempts = defaultdict(list)
+    for entry, match in matches:
+        attempts[match[1].removeprefix(title), match[2]].append((entry, match[3] or "receipt.txt"))
+    return _latest(
+        [
+            _single(user, Person(login=user), sources, time=datetime.strptime(stamp, _STAMP))
+            for (user, stamp), sources in attempts.items()
+        ]
+    )
+
+
+def brightspace(entries: list[Path]) -> Found:
+    pattern = r"(\d+)-\d+ - (.+) - (\w{3}\.? \d\d?, \d{4}) (\d\d?)[:_]?(\d\d)\s([AP]M)(?: - (.+))?"
+    attempts = defaultdict(list)
+    for entry, match in _matching(pattern, entries):
+        time = parser.parse("{2} {3}:{4} {5}".format(*match.groups()))
+        attempts[match[1], match[2], time].append((entry, match[7] or ""))
+    return _latest(
+        [
+            _single(f"{name}_{user}", Person(name=name, lms_id=user), sources, time=time)
+            for (user, name, time), sources in attempts.items()
+        ]
+    )
+
+
+def classroom(entries: list[Path]) -> Found:
+    """`slug-submissions/slug-login/`."""
+    folder = entries[0].parent.name
+    prefix = folder.removesuffix("submissions")
+    if not folder.endswith("-submissions"):
+        # The folder was renamed, but clones of one assignment still share its slug.
+        shared = os.path.commonprefix([entry.name for entry in entries])
+        clones = len(entries) > 1 and all((entry / ".git").exists() for entry in entries)
+        prefix = shared[: shared.rfind("-") + 1] * clones
+    matches = _matching(re.escape(prefix) + "(.+)", entries) if prefix else []
+    return [_single(match[1], Person(login=match[1]), [(entry, "")]) for entry, match in matches]
+
+
+def plain(entries: list[Path]) -> Found:
+    """A folder, zip or file for each student."""
+    names = [e.name if e.is_dir() else Path(e.name.removesuffix(".txt")).stem for e in entries]
+    uses = Counter(names)
+    return [
+        _single(name if uses[name] == 1 else entry.name, Person(handle=name), [(entry, "")])
+        for name, entry in zip(names, entries, strict=True)
+    ]
+
+
+LAYOUTS = {
+    "Gradescope": gradescope,
+    "Moodle": moodle,
+    "Blackboard": blackboard,
+    "Brightspace": brightspace,
+    "Canvas": canvas,
+    "GitHub Classroom": classroom,
+}

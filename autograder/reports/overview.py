@@ -1,0 +1,73 @@
+"""What is known of a class as a whole. It keeps rows and counts, never the results themselves."""
+
+import statistics
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+from autograder.grading.marks import Mark
+from autograder.grading.result import Outcome
+from autograder.reports.changes import Change
+from autograder.reports.gradebook import GRADED, Row
+
+BINS = 10
+
+
+@dataclass
+class Overview:
+    name: str
+    title: str
+    layout: str
+    rows: list[Row] = field(default_factory=list)
+    titles: dict[str, str] = field(default_factory=dict)
+    outcomes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    mistakes: Counter[str] = field(default_factory=Counter)
+    # Each mistake's sentence and advice.
+    about: dict[str, tuple[str, str]] = field(default_factory=dict)
+    attention: list[tuple[str, str]] = field(default_factory=list)
+    errors: dict[str, str] = field(default_factory=dict)
+    changes: list[Change] = field(default_factory=list)
+
+    def add(self, row: Row, mark: Mark) -> None:
+        self.rows.append(row)
+        checks = [check for check in mark.result.checks if check.cause != "unreadable"]
+        for check in checks:
+            self.titles[check.id] = check.title
+            self.outcomes[check.id][check.outcome.value] += 1
+            details = dict(check.details)
+            if check.mistake:
+                self.about[check.mistake] = details["Mistake"], details["Next"]
+            if check.outcome is Outcome.ERROR and check.error:
+                self.errors[check.id] = check.error
+        self.mistakes.update(dict.fromkeys((c.mistake for c in checks if c.mistake), 1))
+        troubled = row.status not in (GRADED, "set by staff")
+        if troubled or mark.attention:
+            reason = (
+                f"{row.status.capitalize()}. {row.notes}" if troubled else " ".join(mark.attention)
+            )
+            self.attention.append((row.student, reason.strip()))
+
+    @property
+    def scores(self) -> list[float]:
+        return [float(row.score) for row in self.rows if row.score]
+
+    @property
+    def headline(self) -> str:
+        scores = self.scores
+        counted = f"{len(scores)} of {len(self.rows)} graded"
+        if not scores:
+            return counted
+        return (
+            f"{counted}; mean {statistics.mean(scores):.1f}, median {statistics.median(scores):g}, "
+            f"from {min(scores):g} to {max(scores):g}, out of {self.rows[0].max_score}"
+        )
+
+    def histogram(self) -> list[tuple[float, int]]:
+        """Each bin's lowest score and its count. The last bin includes full marks."""
+        width = float(self.rows[0].max_score) / BINS
+        counts = Counter(min(int(score / width), BINS - 1) for score in self.scores)
+        return [(number * width, counts[number]) for number in range(BINS)]
+
+    def pass_rates(self) -> list[tuple[float, str]]:
+        """Among those whose code was run, the lowest first."""
+        rates = [(seen["pass"] / seen.total(), id) for id, seen in self.outcomes.items()]
+        return sorted(rates, key=lambda rate: rate[0])

@@ -1,0 +1,280 @@
+"""From an LMS's download to its upload."""
+
+import json
+import re
+import shlex
+
+import pytest
+from helpers import ROOT, TOY_SOLUTION, autograder, read_rows, toy_with, write, zipped
+
+RIGHT, WRONG = TOY_SOLUTION, toy_with("return 3 * x")  # They score 10 and 9.
+SETTINGS = "assignments/toy/assignment.toml"
+LATE = """timezone = "America/New_York"
+[late]
+due = 2027-03-01T23:59:00
+grace_minutes = 10
+percent_per_day = 10
+max_percent = 50
+"""
+
+GRADESCOPE_METADATA = """---
+submission_1:
+  :submitters:
+  - :sid: 0123
+  :created_at: 2027-03-01 06:58:05.746365000 Z
+...
+submission_2:
+  :submitters:
+  - :name: Ada Old
+    :sid: 0123
+    :email: ada@example.edu
+  - :name: 李雷
+    :sid:
+    :email: li@example.edu
+  :created_at: 2027-03-02 05:05:00.000000000 Z
+  :results:
+    output: |
+      ...
+submission_3:
+  :submitters:
+  - :name: "=Late Comer"
+    :sid: '77'
+  :created_at: 2027-03-03 06:00:00.000000000 Z
+submission_4:
+  :submitters:
+  - :name: Extended
+    :sid: '78'
+  :created_at: 2027-03-03 06:00:00.000000000 Z
+  :results:
+    extra_data:
+      extension: '2027-03-05T23:59:00-05:00'
+"""
+GRADESCOPE = {
+    f"assignment_9_export/{name}": content
+    for name, content in {
+        "submission_metadata.yml": GRADESCOPE_METADATA,
+        "submission_1/toy.py": WRONG,
+        "submission_2/hw/toy.py": "\ufeff" + RIGHT.replace("\n", "\r\n"),
+        "submission_3/toy.py": RIGHT,
+        "submission_4/toy.py": RIGHT,
+    }.items()
+}
+CANVAS = {
+    "doejane_31_207_toy.py": WRONG,
+    "doejane_31_211_toy-1.py": RIGHT,
+    "müllerjörg_LATE_32_208_hw (final).zip": zipped({"hw/TOY.py": WRONG}),
+    "team_1_33_209_toy.py": RIGHT,
+    "roesam_34_210_essay.pdf": "%PDF",
+    "poeal_35_text.html": "<p>sorry",
+}
+CANVAS_GRADEBOOK = """\
+Student,ID,SIS User ID,SIS Login ID,Section,Quiz (5),HW 1: Toy (6),Final Score
+    Points Possible,,,,,5.00,20.00,(read only)
+"Doe, Jane",31,007,jd,A,4,,80
+"Müller, Jörg",32,008,jm,A,3,1,60
+"Bell, Kim",33,009,kb,A,3,EX,60
+"Roe, Sam",34,010,sr,A,3,17,60
+"Poe, Al",35,011,ap,A,3,,60
+"Gone, Bo",36,012,bg,A,3,12,60
+"""
+MOODLE = {
+    "Jane Doe_101_assignsubmission_file/toy.py": RIGHT,
+    "Иван Петров_102_assignsubmission_file_/toy (1).py": WRONG,
+    "Flat_Name_103_assignsubmission_file_toy.py": RIGHT,
+    "Team A_7_assignsubmission_file/toy.py": WRONG,
+}
+MOODLE_WORKSHEET = """\
+Identifier,Full name,Email address,Status,Group,Grade,Maximum Grade,Last modified (grade)
+Participant 101,Jane Doe,j@example.edu,Submitted,,,100.00,-
+Participant 102,Иван Петров,i@example.edu,Submitted,,,100.00,-
+Participant 103,Flat Name,f@example.edu,Submitted,,,100.00,-
+Participant 104,One Mate,o@example.edu,Submitted,Team A,,100.00,-
+Participant 105,Two Mate,t@example.edu,Submitted,Team A,,100.00,-
+Participant 106,No Show,n@example.edu,No submission,,55.00,100.00,-
+"""
+BLACKBOARD = {
+    "HW_1_j_doe_attempt_2027-03-01-10-00-00_toy.py": WRONG,
+    "HW_1_j_doe_attempt_2027-03-01-11-00-00_toy.py": RIGHT,
+    "HW_1_j_doe_attempt_2027-03-01-11-00-00.txt": "receipt",
+    "HW_1_sroe_attempt_2027-03-01-09-00-00_my hw.zip": b"PK broken",
+}
+BRIGHTSPACE = {
+    "11-500 - Jane Doe - Sep 24, 2026 926 PM/toy.py": RIGHT,
+    "11-500 - Jane Doe - Sep 24, 2026 1026 AM/toy.py": WRONG,
+    "index.html": "",
+}
+CLASSROOM = {
+    "hw-1-submissions/hw-1-octo-cat/toy.py": RIGHT,
+    "hw-1-submissions/hw-1-octo-cat/.git/HEAD": "",
+    "hw-1-submissions/hw-1-octo-dog/src/toy.py": WRONG,
+}
+PLAIN = {"0042/toy.py": RIGHT, "a [b]+c.zip": zipped({"toy.py": WRONG}), "solo.py": RIGHT}
+
+
+def grade(toy, files, *args, packed=True, **options):
+    if packed:
+        write(toy.root, {"download.zip": zipped(files)})
+    path = toy.root / "download.zip" if packed else write(toy.root / "download", files)
+    shown = autograder("grade", path, "-a", "toy", "--jobs", 1, *args, cwd=toy.root, **options)
+    assert "Traceback" not in shown
+    return shown
+
+
+def scores(toy):
+    return {student: row["score"] for student, row in toy.rows().items()}
+
+
+def set_policy(toy, text):
+    toy.edit(SETTINGS, "[checks.accuracy.thresholds]", f"{text}\n[checks.accuracy.thresholds]")
+
+
+@pytest.mark.parametrize("packed", [True, False])
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (GRADESCOPE, {"0123": 10, "li@example.edu": 10, "77": 10, "78": 10}),
+        (
+            CANVAS,
+            {"doejane_31": 10, "müllerjörg_32": 9, "team_1_33": 10, "roesam_34": 0, "poeal_35": 0},
+        ),
+        (MOODLE, {"Jane Doe_101": 10, "Иван Петров_102": 9, "Flat_Name_103": 10, "Team A_7": 9}),
+        (BLACKBOARD, {"j_doe": 10, "sroe": 0}),
+        (BRIGHTSPACE, {"Jane Doe_11": 10}),
+        (CLASSROOM, {"octo-cat": 10, "octo-dog": 9}),
+        (PLAIN, {"0042": 10, "a [b]+c": 9, "solo": 10}),
+    ],
+    ids=["gradescope", "canvas", "moodle", "blackboard", "brightspace", "classroom", "plain"],
+)
+def test_each_layout_gives_the_right_students_and_scores(toy, files, expected, packed):
+    grade(toy, files, packed=packed)
+    assert scores(toy) == {student: str(score) for student, score in expected.items()}
+    assert all(row["notes"] for row in toy.rows().values() if row["score"] == "0")
+
+
+def test_a_canvas_gradebook_is_filled_in_and_no_score_is_lost(toy):
+    write(toy.root, {"book.csv": CANVAS_GRADEBOOK})
+    grade(toy, CANVAS, "--gradebook", "book.csv")
+    rows = read_rows(toy.out / "toy-canvas.csv")
+    assert list(rows[0]) == [
+        "Student",
+        "ID",
+        "SIS User ID",
+        "SIS Login ID",
+        "Section",
+        "HW 1: Toy (6)",
+    ]
+    assert [(row["Student"], row["SIS User ID"], row["HW 1: Toy (6)"]) for row in rows] == [
+        ("Points Possible", "", "20.00"),
+        ("Doe, Jane", "007", "20"),
+        ("Müller, Jörg", "008", "18"),
+        ("Poe, Al", "011", "0"),
+    ]
+    assert toy.rows()["012"]["notes"] == "Nothing was handed in."
+
+
+def test_a_canvas_download_alone_gives_an_import_by_id(toy):
+    grade(toy, CANVAS)
+    assert {row["ID"]: row["Toy"] for row in read_rows(toy.out / "toy-canvas.csv")}["32"] == "9"
+
+
+@pytest.mark.parametrize("german", [False, True])
+def test_a_moodle_worksheet_is_filled_in(toy, german):
+    sheet, heading, expected = MOODLE_WORKSHEET, "Grade", ["100", "90", "100", "90", "90", "55.00"]
+    if german:
+        sheet = sheet.replace("Identifier,Full name", "ID,Vollständiger Name")
+        sheet = sheet.replace("Participant ", "Teilnehmer/in").replace(",Grade,", ",Bewertung,")
+        heading = "Bewertung"
+    write(toy.root, {"sheet.csv": sheet})
+    grade(toy, MOODLE, "--gradebook", "sheet.csv")
+    rows, given = read_rows(toy.out / "toy-moodle.csv"), read_rows(toy.root / "sheet.csv")
+    assert rows == [row | {heading: grade} for row, grade in zip(given, expected, strict=True)]
+
+
+def test_a_roster_names_students_spreads_teams_and_adds_the_absent(toy):
+    roster = (
+        "Name;ID;GitHub;Team\nCat;007;Octo-Cat;\nRex;008;;octo-dog\nPup;009;;octo-dog\nBo;010;bo;\n"
+    )
+    write(toy.root, {"roster.csv": roster})
+    grade(toy, CLASSROOM)
+    assert {row["id"]: row["score"] for row in toy.rows().values()} == {
+        "007": "10",
+        "008": "9",
+        "009": "9",
+        "010": "0",
+    }
+
+
+def test_late_penalties_follow_grace_time_zone_and_extensions(toy):
+    set_policy(toy, LATE)
+    grade(toy, GRADESCOPE)
+    assert scores(toy) == {"0123": "10", "li@example.edu": "10", "77": "8", "78": "10"}
+    assert toy.rows()["77"]["name"] == "'=Late Comer"
+    write(
+        toy.root, {"adjustments.csv": "student,assignment,extension,reason\n77,toy,2027-03-02,ill"}
+    )
+    assert "77: 8 -> 9" in grade(toy, GRADESCOPE)
+
+
+def test_a_late_mark_with_no_time_is_brought_to_staff(toy):
+    set_policy(toy, LATE)
+    grade(toy, CANVAS)
+    assert [s for s, row in toy.rows().items() if "no late penalty" in row["notes"]] == [
+        "müllerjörg_32"
+    ]
+
+
+def test_adjustments_survive_a_regrade_and_changes_are_listed(toy):
+    set_policy(toy, "written_points = 5")
+    adjustments = (
+        'student,assignment,override,points,reason\n42,toy,,"2,5",essay\nsolo,toy,3,,copied\n'
+    )
+    write(toy.root, {"adjustments.csv": adjustments})
+    grade(toy, PLAIN)
+    assert scores(toy) == {"0042": "12.5", "a [b]+c": "9", "solo": "3"}
+    grade(toy, PLAIN | {"0042/toy.py": WRONG})
+    assert scores(toy) == {"0042": "11.5", "a [b]+c": "9", "solo": "3"}
+    assert toy.rows()["solo"]["max_score"] == "15"
+    assert json.loads((toy.out / "toy/0042/results.json").read_text())["score"] == 11.5
+    assert read_rows(toy.out / "toy-changes.csv") == [
+        {"student": "0042", "before": "12.5", "after": "11.5", "checks": "double_values 1 -> 0"}
+    ]
+    assert (toy.root / "adjustments.csv").read_text() == adjustments
+
+
+def test_an_adjustment_for_nobody_is_reported(toy):
+    write(toy.root, {"adjustments.csv": "student,assignment,points,reason\nsollo,toy,1,essay"})
+    assert "line 2 was not applied: sollo" in grade(toy, PLAIN, status=1)
+
+
+def test_an_ambiguous_submission_is_blank_until_staff_decide(toy):
+    files = {"amy/a/toy.py": RIGHT, "amy/b/toy.py": WRONG, "bob/toy.py": RIGHT}
+    grade(toy, files, status=1)
+    assert scores(toy) == {"amy": "", "bob": "10"}
+    write(toy.root, {"adjustments.csv": "student,assignment,override,reason\namy,toy,10,meant a"})
+    grade(toy, files)
+    assert scores(toy) == {"amy": "10", "bob": "10"}
+
+
+def test_a_download_reaches_nothing_outside_and_a_broken_one_is_refused(toy, tmp_path):
+    grade(
+        toy, {f"../../../../..{tmp_path}/planted.py": "", "amy/toy.py": RIGHT, "bob/toy.py": RIGHT}
+    )
+    assert not (tmp_path / "planted.py").exists() and set(scores(toy)) == {"amy", "bob"}
+    write(toy.root, {"cut.zip": zipped(PLAIN)[:-40]})
+    assert "Download it again" in autograder(
+        "grade", "cut.zip", "-a", "toy", cwd=toy.root, status=1
+    )
+
+
+def test_the_commands_of_the_instructors_page_run(toy):
+    page = (ROOT / "docs/instructors.md").read_text().replace("knn", "toy")
+    write(toy.root, {"submissions.zip": zipped(CANVAS), "gradebook.csv": CANVAS_GRADEBOOK})
+    write(toy.root, {"jane/toy.py": WRONG})
+    (table,) = re.findall(r"```csv\n(.*?)```", page, re.DOTALL)
+    (policy,) = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    write(toy.root, {"adjustments.csv": table})
+    set_policy(toy, policy)
+    commands = re.findall(r"^autograder (.*)", page, re.MULTILINE)
+    for command in commands:
+        autograder(*shlex.split(command), cwd=toy.root)
+    assert len(commands) >= 3 and (toy.out / "toy-canvas.csv").exists()
