@@ -30,6 +30,7 @@ def adjustment(tmp_path, column, value):
         "sep=;\n" + CLEAN.replace(",", ";"),
         CLEAN.replace(",", "\t"),
         CLEAN.replace(",", " , "),
+        CLEAN.replace(" ", "\N{NO-BREAK SPACE}"),
         "Class list,,\n,,\n" + CLEAN + ",,\n\n",
         "E-mail,Last Name,First Name,Student ID,Section\nz@example.edu,Li,Zoë,007,A",
     ],
@@ -59,6 +60,7 @@ def test_a_bad_roster_is_told_the_cause(tmp_path, text, says):
     [
         ("points", "2,5", 2.5),
         ("points", "\N{MINUS SIGN}1", -1),
+        ("points", "4.5E+00", 4.5),
         ("override", "0", 0),
         ("extension", "2027-03-04", datetime(2027, 3, 4, 23, 59, 59)),
         ("extension", "25/03/2027 17:00", datetime(2027, 3, 25, 17)),

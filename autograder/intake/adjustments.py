@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
+from difflib import get_close_matches
 from pathlib import Path
 
 from autograder.errors import UserError
@@ -39,14 +40,11 @@ def read_adjustments(
 ) -> list[Adjustment]:
     """`default` is the assignment of rows that name none. We never write to this file."""
     sheet = read_sheet(path, _HEADINGS, _LIKE)
-    unknown = [
-        heading
-        for at, heading in enumerate(sheet.header)
-        if at not in sheet.columns.values()
-        and any(line.cells[at] for line in sheet.lines)
-        and heading
-        and simple(heading) not in _HEADINGS["student"].split()
+    # Staff may keep columns of their own, but a misspelt one of ours would lose its values.
+    lacking = [
+        name for f in _HEADINGS.keys() - sheet.columns.keys() for name in _HEADINGS[f].split()
     ]
+    unknown = [h for h in sheet.header if get_close_matches(simple(h), lacking, cutoff=0.7)]
     if unknown or not {"student", "reason"} <= sheet.columns.keys():
         problem = f"has the unknown column {unknown[0]!r}" if unknown else "lacks student or reason"
         raise UserError(f"{path} {problem}. Its header should be like: {_LIKE}")

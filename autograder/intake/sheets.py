@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,7 +19,7 @@ HEADER_SEARCH_ROWS = 30
 
 
 def simple(text: str) -> str:
-    return re.sub(r"[\W_]+", "", text.casefold())
+    return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", text).casefold())
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,9 @@ class Line:
 
 def to_number(text: str) -> float | None:
     # A comma before three digits could be a decimal point or a thousands mark.
-    plain = re.fullmatch(r"[+-]?(\d{1,6}(\.\d*|,\d{1,2}|,\d{4,})?|[.,]\d+)", text.strip())
+    plain = re.fullmatch(
+        r"[+-]?(\d{1,6}(\.\d*|,\d{1,2}|,\d{4,})?|[.,]\d+)([eE][+-]?0?\d)?", text.strip()
+    )
     return float(plain[0].replace(",", ".")) if plain else None
 
 
@@ -88,7 +91,8 @@ class Sheet:
 def _rows(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
     for cells in reader:
-        if any(cells := [cell.strip() for cell in cells]):
+        cells = [cell.replace("\N{NO-BREAK SPACE}", " ").strip() for cell in cells]
+        if any(cells) and not cells[0].startswith("```"):
             yield reader.line_num, cells
 
 
