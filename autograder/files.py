@@ -8,6 +8,14 @@ from pathlib import Path
 ENGINE = Path(__file__).resolve().parent
 
 
+def boot_code(module: str) -> str:
+    """For `python -c`: runs a module's `main` from this very engine, whatever else is installed."""
+    return (
+        f"import sys; sys.path[0] = {str(ENGINE.parent)!a}; import autograder; "
+        f"sys.path[:1] = sys.argv[2:]; from {module} import main; main()"
+    )
+
+
 def write_whole(path: Path, content: bytes | Iterable[str], mode: int = 0o666) -> None:
     """Replace a file in one step, so that a crash or a full disk leaves the old one."""
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -168,7 +168,7 @@ def test_an_error_in_a_check_is_ours_and_never_a_zero(toy):
 
 def test_with_no_submissions_an_example_class_is_graded(toy):
     shown = autograder("grade", cwd=toy.root)
-    assert "example class" in shown and "when it triples" in shown
+    assert "example class" in shown and "triples: it triples" in shown
     write(toy.root / "submissions/toy/007", {"toy.py": TOY_SOLUTION})
     assert "example" not in autograder("grade", cwd=toy.root)
     assert toy.rows()["007"]["score"] == "10"

@@ -156,14 +156,19 @@ def gradient(student: Code, solution: Code, name: str, W: Array, **case: Any) ->
     )
 
 
-@check(points=1, cases=batch, each=HINGE + SOFTMAX, needs=[loss])
+def untrained(draw: Draw, name: str) -> Case:
+    case = batch(draw, name)
+    return case | {"W": np.zeros_like(case["W"])}
+
+
+@check(points=1, cases=untrained, each=HINGE + SOFTMAX, needs=[loss])
 def at_zero(student: Code, name: str, W: Array, **case: Any) -> None:
     """{name} gives the loss of pure guessing at W = 0."""
     C = W.shape[1]
     expected = np.log(C) if name in SOFTMAX else (C - 1) * case.get("delta", 1.0)
-    got, _ = run(student, name, np.zeros_like(W), **case)
+    got, _ = run(student, name, W, **case)
     hint = "With equal scores, the hinge loss is (C - 1) * delta and the cross-entropy is log(C)."
-    expect_close(got, expected, "loss at W = 0", hint)
+    expect_close(got, expected, "loss", hint)
 
 
 @check(points=1, cases=batch, each=HINGE + SOFTMAX, needs=[loss])

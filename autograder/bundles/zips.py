@@ -73,6 +73,9 @@ def gradescope(assignment: Assignment) -> bytes:
         {
             **_common(assignment),
             **read_tree(TEMPLATES / "gradescope", "*"),
+            "constraints.txt": b"".join(
+                read_tree(assignment.data_home, "constraints.txt").values()
+            ),
             **_under("solution", assignment.solution()),
             **_under("stubs", assignment.stubs()),
             SECRET_FILE: key_path(assignment, assignment.course.secret_seed()).read_bytes(),

@@ -7,12 +7,14 @@ from autograder.course.assignment import Assignment
 from autograder.course.finding import find_course
 from autograder.grading.capacity import default_jobs
 from autograder.grading.pool import Job, Pool
-from autograder.grading.result import Outcome
+from autograder.grading.result import CheckResult, Outcome
 from autograder.key.store import prepare_keys
+from autograder.reports import text
 from autograder.verify.proof import describe, prove
 from autograder.verify.seeds import Accuracies, on_seeds
 from autograder.verify.survivors import EQUIVALENTS_FILE, try_mutants
 
+SCREEN = 24
 _MARKS = {Outcome.SKIP: "({})", Outcome.ERROR: "!{}"}
 
 
@@ -71,11 +73,16 @@ def _against_mistakes(assignment: Assignment, pool: Pool, quick: bool, pattern: 
         click.echo(f"  {mistake.id:<{width}}  {' '.join(cells)}")
     caught = [results for results in proof.caught.values() if results]
     named = sum(any(result.mistake for result in results) for results in caught)
-    click.echo(
-        f"  {len(caught)} of {len(proof.mistakes)} mistakes caught and {named} named; "
-        f"{proof.correct} correct versions tried."
-    )
+    on_screen = sum(any(map(_fits_a_screen, results)) for results in caught)
+    click.echo(f"  {len(caught)} of {len(proof.mistakes)} mistakes caught and {named} named.")
+    click.echo(f"  {on_screen} fail a public case with a message of at most {SCREEN} lines.")
+    click.echo(f"  {proof.correct} correct versions tried.")
     return proof.faults
+
+
+def _fits_a_screen(result: CheckResult) -> bool:
+    public = result.outcome is Outcome.FAIL and not result.on_secret_case
+    return public and len(text.details(result).splitlines()) < SCREEN
 
 
 def _on_seeds(pool: Pool, count: int, train: bool) -> list[str]:

@@ -19,6 +19,7 @@ class Attempt:
 
     failure: Failure | None = None
     failed_at: int = 0
+    on_secret_case: bool = False
     accuracy: float | None = None
     culprit: str = ""
     details: list[Detail] = field(default_factory=list)
@@ -53,6 +54,7 @@ class Trial:
         failure = attempt.failure
         assert failure and self.session.worker
         if attempt.failed_at >= self.shown and not failure.at_import:
+            attempt.on_secret_case = True
             attempt.details = [("Problem", _without_secrets(failure, self.check))]
             return
         details = [("Problem", failure.problem)]

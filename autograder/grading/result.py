@@ -7,6 +7,8 @@ import msgspec
 from autograder.checks.failure import Detail
 from autograder.course.settings import Visibility
 
+NAMING = "This is what you get when "
+
 
 class Outcome(str, Enum):
     PASS = "pass"
@@ -28,6 +30,7 @@ class CheckResult(msgspec.Struct, frozen=True):
     mistake: str | None = None
     # The function whose call went wrong.
     culprit: str = ""
+    on_secret_case: bool = False
     accuracy: float | None = None
     leaderboard: bool = False
     visibility: Visibility = "visible"

@@ -13,7 +13,7 @@ from autograder.checks.definition import Check
 from autograder.checks.failure import Detail, Failure
 from autograder.grading.attempt import Attempt, Trial
 from autograder.grading.borrowing import lend, lost_functions
-from autograder.grading.result import CheckResult, Outcome, Result
+from autograder.grading.result import NAMING, CheckResult, Outcome, Result
 from autograder.intake.choose import HandedIn
 from autograder.key.model import Keys
 from autograder.trials.session import Session, StartWorker
@@ -260,7 +260,7 @@ class Marking(ExitStack):
         details = list(attempt.details)
         if mistake := attempt.mistake:
             details = [detail for detail in details if detail[0] != "Next"]
-            details.insert(1, ("Mistake", f"This is what you get when {mistake.when}."))
+            details.insert(1, ("Mistake", f"{NAMING}{mistake.when}."))
             details.append(("Next", mistake.advice))
         if attempt.failure and attempt.failure.at_import and cause == "exception":
             cause = "unimportable"
@@ -273,4 +273,5 @@ class Marking(ExitStack):
             cause=cause,
             mistake=mistake.mistake if mistake else None,
             culprit=attempt.culprit,
+            on_secret_case=attempt.on_secret_case,
         )

@@ -12,7 +12,7 @@ import msgspec
 from autograder.course.assignment import PUBLIC_FILE, SECRET_FILE, Assignment
 from autograder.datasets.sources import packed_path
 from autograder.errors import UserError
-from autograder.files import ENGINE, digest, read_tree
+from autograder.files import ENGINE, boot_code, digest, read_tree
 from autograder.key.model import Key, Keys
 from autograder.sandbox.spawner import ONE_THREAD
 
@@ -57,9 +57,8 @@ def key_path(assignment: Assignment, seed: int | None) -> Path:
 
 
 def _build(order: list[object], path: Path) -> None:
-    boot = "import sys; sys.path.append(sys.argv[1]); from autograder.key.build import main; main()"
     done = subprocess.run(
-        [sys.executable, "-c", boot, str(ENGINE.parent)],
+        [sys.executable, "-c", boot_code("autograder.key.build")],
         input=json.dumps(order),
         env=os.environ | ONE_THREAD | {"PYTHONHASHSEED": "0"},
         cwd=path.parent,

@@ -51,9 +51,11 @@ class Row(NamedTuple):
                 faults["needs review" if result.held else status].append(check.id)
         notes = [
             f"{status.capitalize()}: {', '.join(ids)}."
-            for status, ids in faults.items()
             if len(ids) < len(result.checks)
+            else f"{status.capitalize()}."
+            for status, ids in faults.items()
         ]
+        unread = result.checks[0].cause == "unreadable"  # Its note already says why.
         return cls(
             mark.student,
             result.assignment,
@@ -63,7 +65,7 @@ class Row(NamedTuple):
             person.name,
             person.id or person.lms_id,
             person.email,
-            " ".join(result.notes + notes + mark.attention),
+            " ".join(result.notes + notes * (not unread) + mark.attention),
         )
 
 

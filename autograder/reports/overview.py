@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 
 from autograder.grading.marks import Mark
-from autograder.grading.result import Outcome
+from autograder.grading.result import NAMING, Outcome
 from autograder.reports.changes import Change
 from autograder.reports.gradebook import GRADED, Row
 
@@ -21,8 +21,8 @@ class Overview:
     titles: dict[str, str] = field(default_factory=dict)
     outcomes: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     mistakes: Counter[str] = field(default_factory=Counter)
-    # Each mistake's sentence and advice.
-    about: dict[str, tuple[str, str]] = field(default_factory=dict)
+    # What each mistake is.
+    about: dict[str, str] = field(default_factory=dict)
     attention: list[tuple[str, str]] = field(default_factory=list)
     errors: dict[str, str] = field(default_factory=dict)
     changes: list[Change] = field(default_factory=list)
@@ -33,18 +33,15 @@ class Overview:
         for check in checks:
             self.titles[check.id] = check.title
             self.outcomes[check.id][check.outcome.value] += 1
-            details = dict(check.details)
             if check.mistake:
-                self.about[check.mistake] = details["Mistake"], details["Next"]
+                self.about[check.mistake] = dict(check.details)["Mistake"].removeprefix(NAMING)
             if check.outcome is Outcome.ERROR and check.error:
                 self.errors[check.id] = check.error
         self.mistakes.update(dict.fromkeys((c.mistake for c in checks if c.mistake), 1))
         troubled = row.status not in (GRADED, "set by staff")
         if troubled or mark.attention:
-            reason = (
-                f"{row.status.capitalize()}. {row.notes}" if troubled else " ".join(mark.attention)
-            )
-            self.attention.append((row.student, reason.strip()))
+            reason = row.notes if troubled else " ".join(mark.attention)
+            self.attention.append((row.student, reason or row.status))
 
     @property
     def scores(self) -> list[float]:

@@ -28,7 +28,7 @@ def print_overview(overview: Overview) -> None:
     if len(overview.rows) <= MAX_LISTED:
         _print_list("Scores", [f"{row.score or '-':>5}  {row.student}" for row in overview.rows])
     mistakes = overview.mistakes.most_common(5)
-    _print_list("Commonest mistakes", [f"{n:>5}  {overview.about[id][0]}" for id, n in mistakes])
+    _print_list("Commonest mistakes", [f"{n:>5}  {id}: {overview.about[id]}" for id, n in mistakes])
     _print_list("To look at", [f"       {who}: {why}" for who, why in overview.attention])
     changes = ["       {}: {} -> {} ({})".format(*change) for change in overview.changes]
     _print_list("Changed by this run", changes)

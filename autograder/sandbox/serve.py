@@ -106,8 +106,8 @@ def _end(child: int) -> int:
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
-def main(options: str) -> None:
-    launch = msgspec.json.decode(options, type=Launch)
+def main() -> None:
+    launch = msgspec.json.decode(sys.argv[1], type=Launch)
     sys.path[:] = launch.libraries
     for module in launch.preload:
         importlib.import_module(module)

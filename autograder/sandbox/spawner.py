@@ -14,7 +14,7 @@ from typing import Any
 
 import msgspec
 
-from autograder.files import ENGINE
+from autograder.files import boot_code
 from autograder.sandbox.confinement import macos
 from autograder.sandbox.protocol import SCRATCH, Launch
 from autograder.sandbox.scratch import remove
@@ -24,10 +24,6 @@ from autograder.sandbox.wire import Channel
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 ONE_THREAD = dict.fromkeys(_THREADS, "1")
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "CUDA_VISIBLE_DEVICES")
-_BOOT = (
-    "import sys; sys.path[:0] = sys.argv[2:]; "
-    "from autograder.sandbox.serve import main; main(sys.argv[1])"
-)
 
 
 class SpawnError(Exception):
@@ -58,6 +54,7 @@ def library_paths() -> list[str]:
         entry
         for entry in sys.path
         if Path(entry).name in ("site-packages", "dist-packages")
+        or (entry and Path(entry, "numpy").is_dir())
         or (
             Path(entry).name.lower().startswith(("python3", "lib", "dlls"))
             and not prefixes.isdisjoint(Path(entry).resolve().parents)
@@ -150,9 +147,9 @@ def _python(
     """A new interpreter that knows nothing of this one's environment."""
     environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
     environment |= ONE_THREAD | {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg"}
-    arguments = [msgspec.json.encode(launch).decode(), *launch.libraries, str(ENGINE.parent)]
+    arguments = [msgspec.json.encode(launch).decode(), *launch.libraries]
     return subprocess.Popen(
-        [*prefix, sys.executable, "-B", "-c", _BOOT, *arguments],
+        [*prefix, sys.executable, "-B", "-c", boot_code("autograder.sandbox.serve"), *arguments],
         env=environment,
         cwd=folder,
         stderr=subprocess.PIPE,

@@ -15,7 +15,7 @@ if ! python3 -c 'import ensurepip' 2>/dev/null; then
     DEBIAN_FRONTEND=noninteractive apt-get install -y python3-venv
 fi
 python3 -m venv "$root/venv"
-install=("$root/venv/bin/python" -m pip install --no-cache-dir --quiet)
+install=("$root/venv/bin/python" -m pip install --no-cache-dir --quiet -c "$source/constraints.txt")
 
 # PyPI's torch for Linux brings gigabytes of CUDA, so ask PyTorch's own index for the CPU build.
 if torch="$(grep '^torch' "$source/requirements.txt")"; then
