@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 ONLY := $(if $(ASSIGNMENT),-a "$(ASSIGNMENT)")
 
-.PHONY: grade test install lint dist stubs verify mutants seeds cifar pretrained fuzz
+.PHONY: grade test install lint dist stubs verify mutants seeds cifar pretrained fuzz stress resources
 
 grade: $(INSTALLED)
 	@$(BIN)/autograder grade $(if $(SUBMISSIONS),"$(SUBMISSIONS)") $(ONLY) --out "$(OUT)" \
@@ -46,6 +46,15 @@ cifar: $(INSTALLED)
 pretrained: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet -c constraints.txt transformers
 	$(BIN)/pytest tests/long/test_pretrained.py
+
+resources: $(INSTALLED)
+	$(BIN)/autograder build -a cnn --out dist
+	for code in solutions/cnn solutions/cnn/correct/*; do \
+	    $(BIN)/python tests/long/gradescope_resources.py dist/cnn-gradescope.zip $$code; \
+	done
+
+stress: $(INSTALLED)
+	$(BIN)/pytest tests/long/test_large_class.py
 
 fuzz: $(INSTALLED)
 	$(BIN)/python -m pip install --quiet atheris

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import textwrap
 import zipfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -37,6 +38,19 @@ def run(*command, cwd, status=0, env=None, **options):
     )
     assert status is None or done.returncode == status, done.stdout
     return done.stdout
+
+
+@contextmanager
+def busy(count, **options):
+    """Other processes that keep the CPU busy."""
+    spin = "import time\nend = time.time() + 400\nwhile time.time() < end: pass"
+    hogs = [subprocess.Popen([sys.executable, "-c", spin], **options) for _ in range(count)]
+    try:
+        yield
+    finally:
+        for hog in hogs:
+            hog.kill()
+            hog.wait()
 
 
 def autograder(*args, cwd, **options):

@@ -55,7 +55,7 @@ def reached():
 """
 # What must still work.
 PERMITTED = """
-    import decimal, ssl, sqlite3, tempfile, numpy.polynomial
+    import decimal, ssl, sqlite3, tempfile, numpy.polynomial, numpy.testing
     from concurrent.futures import ThreadPoolExecutor
     with tempfile.TemporaryFile() as file, open(os.devnull, "w"), open(__file__):
         file.write(b"scratch")

@@ -2,13 +2,11 @@
 
 import os
 import shutil
-import subprocess
-import sys
 import time
 
 import psutil
 import pytest
-from helpers import Toy, not_passed, toy_with
+from helpers import Toy, busy, not_passed, toy_with
 
 TOP = "import os, sys, mmap, time, ctypes, threading, subprocess, struct\n"
 EVERY_PIPE = "for fd in range(3, 32):\n    try: {}\n    except OSError: pass\n"
@@ -122,14 +120,8 @@ def test_a_busy_machine_does_not_fail_correct_code(toy):
     toy.hand_in(student=toy_with(work, top="import time\nSTARTED = time.process_time()"))
     core = {min(os.sched_getaffinity(0))}
     pinned = {"preexec_fn": lambda: os.sched_setaffinity(0, core)}
-    spin = "import time\nend = time.time() + 60\nwhile time.time() < end: pass"
-    hogs = [subprocess.Popen([sys.executable, "-c", spin], **pinned) for _ in range(4)]
-    try:
+    with busy(4, **pinned):
         toy.grade(**pinned)
-    finally:
-        for hog in hogs:
-            hog.kill()
-            hog.wait()
     assert toy.rows()["student"]["score"] == "10"
 
 

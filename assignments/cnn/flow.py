@@ -140,6 +140,8 @@ class Follower(TorchDispatchMode):
     def _run(self, op: Any, name: str, args: Any, kwargs: Any) -> Any:
         if self.hollow and name in ("uniform", "normal", "fill", "zero") and args[0].numel() > 1e4:
             return args[0]  # Weights that are never written cost no memory.
+        if self.hollow and name == "native_batch_norm" and _channels_agree(*args[:5]):
+            return torch.zeros_like(args[0]), args[0].new_empty(0), args[0].new_empty(0)
         if self.hollow and name in HEAVY and not args[0].is_meta:
             out = op(*tree_map_only(Tensor, lambda t: torch.empty_like(t, device="meta"), args))
             return torch.zeros(out.shape, dtype=out.dtype)
@@ -258,6 +260,10 @@ class Follower(TorchDispatchMode):
             return Layer(UNKNOWN + name, (source,), shape)
         is_foreign = any(part in name for part in FOREIGN)
         return Layer(UNKNOWN * (not is_foreign) + name.strip("_"), (source,), shape)
+
+
+def _channels_agree(x: Tensor, *per_channel: Tensor | None) -> bool:
+    return all(each is None or each.shape == x.shape[1:2] for each in per_channel)
 
 
 def _has_pointwise_twin(name: str) -> bool:

@@ -421,7 +421,7 @@ def softmax_loss_keeps_arguments(student: Code, scores: Array, y: Array) -> None
 
 # Networks. A case's `arguments` go to the constructor.
 
-PARTS = [
+PARTS: list[str | tuple[str, str]] = [
     *((f"{name}_forward", f"{name}_backward") for name in [*LAYERS, "dropout"]),
     "softmax_loss",
 ]
@@ -574,7 +574,7 @@ def masked_network(draw: Draw) -> Case:
 def network_dropout(student: Code, sizes: list[int], keep: float, seed: int) -> None:
     """FullyConnectedNet.loss drops hidden units, and only those, with new masks at each call."""
     # With biases of 1 and almost no weights, every hidden unit is 1 before dropout.
-    params = {}
+    params: Params = {}
     for n, shape in enumerate(itertools.pairwise(sizes), start=1):
         params[f"W{n}"] = np.outer(np.ones(shape[0]), np.linspace(1e-12, 2e-12, shape[1]))
         params[f"b{n}"] = np.ones(shape[1])

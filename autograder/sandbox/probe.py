@@ -17,7 +17,7 @@ import os
 
 def reached(paths, port):
     # Neither is loaded yet, so this also shows that the libraries can still be read.
-    import colorsys, numpy.matlib, socket
+    import colorsys, numpy.fft, socket
     found = []
     for path in paths:
         try:

@@ -12,7 +12,7 @@ from autograder.sandbox.confinement import libc
 
 _CLONE_NEWNS = 0x20000
 _READ_ONLY, _REMOUNT, _BIND, _RECURSIVE, _PRIVATE = 1, 32, 1 << 12, 1 << 14, 1 << 18
-_NEVER_IMPORTED = {"include", "test", "tests", "idlelib", "pip", "bin"}
+_NEVER_IMPORTED = {"include", "test", "idlelib", "pip", "bin"}
 
 
 def build_jail(jail: Path, python: list[str], system: list[str]) -> None:
