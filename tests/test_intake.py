@@ -34,6 +34,8 @@ def read(tmp_path, files):
         {"knn.py": STUB, "knn_jane.py": CLEAN, "checks.py": "1 / 0", "autograder/cli.py": ""},
         {"a/knn.py": CLEAN, "b/knn (1).py": CLEAN.replace(b"\n", b"\r\n")},
         {"knn.py": CLEAN, "old/knn.py": OTHER},
+        {"knn.py": STUB, "hw1.py": CLEAN},
+        {"hw/knn.py": CLEAN, **{f"hw/data{n}.py": bytes(1_500_000) for n in range(3)}},
     ],
     ids=lambda files: "+".join(files),
 )
@@ -50,7 +52,13 @@ def test_helpers_come_along_and_are_not_taken_for_the_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "names", [("a/knn.py", "b/knn.py"), ("knn.py", "knn (1).py"), ("knn_v1.py", "knn_v2.py")]
+    "names",
+    [
+        ("a/knn.py", "b/knn.py"),
+        ("knn.py", "knn (1).py"),
+        ("knn_v1.py", "knn_v2.py"),
+        ("a.py", "b.py"),
+    ],
 )
 def test_two_different_candidates_are_not_guessed_between(tmp_path, names):
     handed_in = read(tmp_path, dict(zip(names, (CLEAN, OTHER), strict=True)))
@@ -62,12 +70,16 @@ def test_a_notebook_gives_its_imports_and_definitions(tmp_path):
         "%matplotlib inline\n!pip install x\nimport numpy as np",
         ["BASE = 2\n", "SCALE = BASE + 1\n", "X = load_everything()"],
         "%%writefile knn.py\ndef best_k(X):\n    return (X\n        % SCALE)",
+        "try:\n    import math\nexcept ImportError:\n    pass",
+        "def train(:",
+        "class KNearestNeighbor: ...\ndef train(self): ...\nKNearestNeighbor.train = train",
         "best_k(1 / 0)\nassert False",
         "this is not Python",
     ]
     files = {"knn.py": STUB, "Untitled3.ipynb": notebook(*cells)}
     exec(read(tmp_path, files).files["knn.py"], module := {})
     assert module["best_k"](7) == 1 and "np" in module and "X" not in module
+    assert "math" in module and module["KNearestNeighbor"].train is module["train"]
 
 
 def test_an_outdated_handout_is_noted(tmp_path):

@@ -10,8 +10,6 @@ from autograder.grading.result import Outcome
 from autograder.key.edits import load_mistakes
 from autograder.verify.versions import correct_versions
 
-# Fewer than 90% of these assignments' trials get their name.
-BELOW_AIM = {"knn", "svm", "sgd"}
 SLOW_CHECKS = ("ConvNet_", "network_")
 
 # A trial is a mistake, a version in solutions/NAME/correct, and any other name that is true of the
@@ -219,7 +217,7 @@ def checks_of(grader, functions):
 
 
 @pytest.mark.parametrize("name", TRIALS)
-def test_mistakes_are_named_in_other_styles(name, request):
+def test_mistakes_are_named_in_other_styles(name):
     assignment, trials = COURSE.assignment(name), parse(TRIALS[name])
     versions = correct_versions(assignment)
     mistakes = {mistake.id: mistake for mistake in load_mistakes(assignment)}
@@ -238,5 +236,4 @@ def test_mistakes_are_named_in_other_styles(name, request):
                 unnamed.append((id, style))
     assert not missed
     assert not misnamed
-    request.applymarker(pytest.mark.xfail(name in BELOW_AIM, reason=f"{unnamed}", strict=True))
     assert len(unnamed) <= len(trials) / 10, unnamed

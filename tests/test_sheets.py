@@ -63,6 +63,7 @@ def test_a_bad_roster_is_told_the_cause(tmp_path, text, says):
         ("points", "4.5E+00", 4.5),
         ("override", "0", 0),
         ("extension", "2027-03-04", datetime(2027, 3, 4, 23, 59, 59)),
+        ("extension", "2027-03-04 17:00 GMT-5", datetime.fromisoformat("2027-03-04T17:00-05:00")),
         ("extension", "25/03/2027 17:00", datetime(2027, 3, 25, 17)),
         ("extension", "March 4, 2027 5 pm", datetime(2027, 3, 4, 17)),
     ],

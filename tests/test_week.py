@@ -59,11 +59,12 @@ GRADESCOPE = {
         "submission_4/toy.py": RIGHT,
     }.items()
 }
+METADATA_FILE = "assignment_9_export/submission_metadata.yml"
 CANVAS = {
     "doejane_31_207_toy.py": WRONG,
     "doejane_31_211_toy-1.py": RIGHT,
     "müllerjörg_LATE_32_208_hw (final).zip": zipped({"hw/TOY.py": WRONG}),
-    "team_1_33_209_toy.py": RIGHT,
+    "bellkim_33_209_toy.py": RIGHT,
     "roesam_34_210_essay.pdf": "%PDF",
     "poeal_35_text.html": "<p>sorry",
 }
@@ -135,7 +136,7 @@ def set_policy(toy, text):
         (GRADESCOPE, {"0123": 10, "li@example.edu": 10, "77": 10, "78": 10}),
         (
             CANVAS,
-            {"doejane_31": 10, "müllerjörg_32": 9, "team_1_33": 10, "roesam_34": 0, "poeal_35": 0},
+            {"doejane_31": 10, "müllerjörg_32": 9, "bellkim_33": 10, "roesam_34": 0, "poeal_35": 0},
         ),
         (MOODLE, {"Jane Doe_101": 10, "Иван Петров_102": 9, "Flat_Name_103": 10, "Team A_7": 9}),
         (BLACKBOARD, {"j_doe": 10, "sroe": 0}),
@@ -183,6 +184,7 @@ def test_a_moodle_worksheet_is_filled_in(toy, german):
     if german:
         sheet = sheet.replace("Identifier,Full name", "ID,Vollständiger Name")
         sheet = sheet.replace("Participant ", "Teilnehmer/in").replace(",Grade,", ",Bewertung,")
+        sheet = sheet.replace(",Group,", ",Gruppe,").replace("in106", "in7")
         heading = "Bewertung"
     write(toy.root, {"sheet.csv": sheet})
     grade(toy, MOODLE, "--gradebook", "sheet.csv")
@@ -278,3 +280,73 @@ def test_the_commands_of_the_instructors_page_run(toy):
     for command in commands:
         autograder(*shlex.split(command), cwd=toy.root)
     assert len(commands) >= 3 and (toy.out / "toy-canvas.csv").exists()
+
+
+def test_a_canvas_group_is_never_left_with_zeros(toy):
+    files = {"team_1_31_207_toy.py": RIGHT, "roesam_34_210_toy.py": WRONG}
+    write(toy.root, {"book.csv": CANVAS_GRADEBOOK})
+
+    def uploaded():
+        return {
+            row["ID"]: row["HW 1: Toy (6)"] for row in read_rows(toy.out / "toy-canvas.csv")[1:]
+        }
+
+    assert "may be a group" in grade(toy, files, "--gradebook", "book.csv", status=1)
+    assert uploaded() == {"31": "20", "34": "18"}
+    write(
+        toy.root,
+        {"roster.csv": "name,id,group\nJane Doe,007,Team 1\nAl Poe,011,Team 1\nSam Roe,010,"},
+    )
+    grade(toy, files, "--gradebook", "book.csv")
+    assert uploaded() == {"31": "20", "34": "18", "35": "20"}
+
+
+@pytest.mark.parametrize(
+    "files", [{"janed/toy.py": RIGHT}, {"jd/toy.py": RIGHT, "007/toy.py": WRONG}]
+)
+def test_work_of_unsure_ownership_uploads_no_score_for_its_author(toy, files):
+    write(toy.root, {"book.csv": CANVAS_GRADEBOOK})
+    grade(toy, files, "--gradebook", "book.csv", packed=False, status=1)
+    assert "31" not in [row["ID"] for row in read_rows(toy.out / "toy-canvas.csv")]
+
+
+@pytest.mark.parametrize(
+    ("files", "count"),
+    [
+        ({"cs231_2027_1001_toy.py": RIGHT, "cs231_2027_1002_toy.py": WRONG}, 2),
+        ({"jane.py": RIGHT, "bob.py": WRONG, "toy.py": RIGHT}, 3),
+        ({"toy.py": RIGHT, "helper.py": "def total(): ..."}, 1),
+        (
+            {
+                "anon_aB3xQ_207_toy.py": RIGHT,
+                "anon_aB3xQ_208_a.pdf": "",
+                "LATE_anon_77_209_toy.py": RIGHT,
+            },
+            2,
+        ),
+        ({"ann/Ren\udce9/toy.py": RIGHT, "Ren\udce9/toy.py": RIGHT}, 2),
+        (
+            GRADESCOPE
+            | {
+                METADATA_FILE: GRADESCOPE_METADATA.replace(":sid:\n", ":sid: '77'\n").replace(
+                    'Comer"', 'Comer"\n    :email: c@example.edu'
+                )
+            },
+            4,
+        ),
+    ],
+    ids=["numbered", "loose", "alone", "anonymous", "not-text", "shared-id"],
+)
+def test_students_are_neither_merged_nor_split(toy, files, count):
+    grade(toy, files, packed=False)
+    assert len(scores(toy)) == count and "0" not in scores(toy).values()
+
+
+def test_grading_one_late_student_loses_no_earlier_grade(toy):
+    grade(toy, PLAIN)
+    grade(toy, {"zed/toy.py": RIGHT}, packed=False)
+    assert [row["score"] for row in read_rows(toy.out / "toy-earlier-grades.csv")] == [
+        "10",
+        "9",
+        "10",
+    ]

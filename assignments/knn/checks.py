@@ -117,16 +117,13 @@ def ballots(draw: Draw) -> Case:
     M, N = draw.size(1, 3), draw.size(1, 8, rarely=40)
     k = draw.choice(draw.integer(1, N), N, min(N, 2), min(N, 4))
     ranks = draw.rng.permuted(np.tile(np.arange(N), (M, 1)), axis=1)
-    if draw.choice(False, False, True):
-        # Equal distances, placed where their order cannot change who votes.
-        ranks = np.where(ranks < k, ranks // 2, ranks // 2 + k)
     # Few labels make tied votes common. They need not be the lowest ones.
     labels = draw.rng.choice(draw.choice(4, 12, 300), draw.integer(2, 4), replace=False)
     dists = ranks * draw.choice(0.25, 30.0) + draw.choice(0.125, 0.0)
     return {"dists": dists, "y_train": draw.rng.choice(labels, N), "k": k}
 
 
-@check(points=12, cases=ballots)
+@check(points=10, cases=ballots)
 def predict_labels_vote(
     student: Code, solution: Code, dists: Array, y_train: Array, k: int
 ) -> None:
@@ -142,6 +139,20 @@ def predict_labels_any_order(student: Code, dists: Array, y_train: Array, k: int
     before = student.predict_labels(dists, y_train, k)
     after = student.predict_labels(dists[:, ::-1], y_train[::-1], k)
     expect_close(after, before, "labels with the training rows reversed")
+
+
+def equidistant(draw: Draw) -> Case:
+    """Equal distances, placed where their order cannot change who votes."""
+    case = ballots(draw)
+    ranks = case["dists"].argsort().argsort()
+    return case | {"dists": np.where(ranks < case["k"], 0.5, 9.5) + ranks // 3}
+
+
+@check(points=2, cases=equidistant, needs=[predict_labels_vote])
+def predict_labels_equal_distances(student: Code, dists: Array, y_train: Array, k: int) -> None:
+    """predict_labels counts each of several equally distant neighbours."""
+    apart = student.predict_labels(dists + np.linspace(0, 0.1, len(y_train)), y_train, k)
+    expect_close(student.predict_labels(dists, y_train, k), apart, "labels")
 
 
 @check(points=1, cases=ballots, needs=[predict_labels_vote])
@@ -241,12 +252,13 @@ def folds(draw: Draw) -> Case:
 
 
 def accuracies(draw: Draw) -> Case:
-    # Sixteenths and powers of two keep means exact, so ties are exact too.
-    row = partial(draw.rng.integers, draw.choice(17, 17, 17, 3, 1), size=draw.choice(2, 4, 1))
+    # Powers of two keep means exact, so ties are exact too.
+    low, high = draw.choice((0, 257), (0, 257), (200, 204), (0, 1))
+    row = partial(draw.rng.integers, low, high, size=draw.choice(2, 4, 1))
     shared, results = row(), {}
     for k in draw.shuffled([1, 2, 3, 5, 8, 10, 20, 100])[: draw.size()]:
-        sixteenths = draw.rng.permutation(shared) if draw.choice(False, True) else row()
-        results[k] = (sixteenths / 16).tolist()
+        right = draw.rng.permutation(shared) if draw.choice(False, True) else row()
+        results[k] = (right / 256).tolist()
     return {"results": results}
 
 

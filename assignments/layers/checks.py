@@ -108,7 +108,10 @@ def conv_case(draw: Draw, spare: bool = False) -> Case:
 
 def max_pool_case(draw: Draw, spare: bool = False) -> Case:
     size, stride = (draw.choice(2, 1, 3), draw.choice(2, 3, 1)), draw.integer(1 + spare, 3)
-    x = images_for(draw, size, stride, 0, spare) + draw.choice(0, 0, -5)
+    x = images_for(draw, size, stride, 0, spare)
+    # Values well apart, and sometimes all far below zero.
+    x = (draw.rng.permutation(x.size).reshape(x.shape) - x.size / 2 + np.tanh(x) / 3) / 8
+    x = draw.choice(x, x, x - x.max() - 0.5, 50 * (x - x.max()) - 2000)
     return {"x": x, "size": size, "stride": stride}
 
 
@@ -385,7 +388,7 @@ def dropout_keeps_arguments(student: Code, **case: Any) -> None:
 
 
 def scored(draw: Draw) -> Case:
-    N, C = draw.size(rarely=20), draw.size(2, 4, rarely=12)
+    N, C = draw.size(rarely=600), draw.size(2, 4, rarely=12)
     return {"scores": draw.rng.uniform(-2, 2, (N, C)), "y": draw.labels(N, C)}
 
 
@@ -435,7 +438,7 @@ def wide_network(draw: Draw, name: str) -> Case:
     return {"arguments": (sizes, Rng(draw.seed()))}
 
 
-def small_network(draw: Draw, name: str, keep: float = 1.0) -> Case:
+def small_network(draw: Draw, name: str, keep: float = 1.0, most_hidden: int = 3) -> Case:
     N, classes, rng = draw.size(1, 3), draw.size(2, 3), Rng(draw.seed())
     options = [draw.choice(0.0, 0.3, 2.0), keep]
     while options and options[-1] == [0.0, 1.0][len(options) - 1]:
@@ -447,7 +450,7 @@ def small_network(draw: Draw, name: str, keep: float = 1.0) -> Case:
         arguments = (shape, *filters, draw.size(2, 3), classes, rng, *options)
         X = draw.normal(N, *shape)
     else:
-        hidden = [draw.size(1, 3) for _ in range(draw.choice(1, 2, 0, 1, 3))]
+        hidden = [draw.size(1, 3) for _ in range(draw.choice(1, 2, 0, 1, most_hidden))]
         X = draw.normal(N, draw.size(1, 3))
         arguments = ([X.shape[1], *hidden, classes], rng, *options)
     return {"arguments": arguments, "X": X, "y": draw.labels(N, classes), "seed": draw.seed()}
@@ -510,7 +513,9 @@ def initial(student: Code, solution: Code, name: str, arguments: tuple[Any, ...]
 
 
 def scoring_network(draw: Draw, name: str) -> Case:
-    return small_network(draw, name, keep=1.0 if name == "ConvNet" else draw.choice(1.0, 0.5))
+    keep = 1.0 if name == "ConvNet" else draw.choice(1.0, 0.5)
+    # From ten layers on, the keys no longer sort in order.
+    return small_network(draw, name, keep, most_hidden=draw.choice(3, 10))
 
 
 @check(points=2, cases=scoring_network, each=NETWORKS, borrows=PARTS)

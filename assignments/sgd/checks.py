@@ -133,7 +133,7 @@ def sizes(draw: Draw) -> Case:
 
 def many_batches(draw: Draw) -> Case:
     batch_size = draw.integer(12, 15)
-    return {"num_examples": 4 * batch_size, "batch_size": batch_size, "rng": Rng(draw.seed())}
+    return {"num_examples": 4 * batch_size + 10, "batch_size": batch_size, "rng": Rng(draw.seed())}
 
 
 def index_arrays(result: Any) -> list[Array]:
@@ -157,7 +157,7 @@ def expect_partition(batches: list[Array], count: int, batch_size: int) -> None:
 
 
 def expect_reshuffled(first: list[Array], second: list[Array]) -> None:
-    """Chance keeps a quarter of the pairs together, and two thirds less than once in 1e12."""
+    """Chance keeps under a quarter of the pairs together, and two thirds less than once in 1e12."""
     in_order = np.array_equal(np.concatenate(first), np.arange(sum(map(len, first))))
     expect(not in_order, "The examples are not shuffled at all.")
     expect(len(np.unique(np.concatenate(first))) == sum(map(len, first)), "Examples are repeated.")
@@ -165,6 +165,7 @@ def expect_reshuffled(first: list[Array], second: list[Array]) -> None:
     pairs = sum(len(batch) * (len(batch) - 1) for batch in first)
     kept_together = (shared * (shared - 1)).sum() / pairs
     expect(kept_together < 2 / 3, "The same examples share a batch from one epoch to the next.")
+    expect({*first[-1]} != {*second[-1]}, "The same examples are left over for the last batch.")
 
 
 def expect_same_batches(first: list[Array], again: list[Array]) -> None:
@@ -221,7 +222,11 @@ class Loop:
         matched = np.array_equal(as_array(y_batch, "y_batch"), self.y[rows])
         expect(matched, "y_batch does not hold the labels of the rows in X_batch.")
         self._calls.append((as_array(W, "W", (2, 1)), rows))
-        return len(self._calls) + 0.25, np.full((2, 1), float(len(self._calls)))
+        return self._latest_loss(), np.full((2, 1), float(len(self._calls)))
+
+    def _latest_loss(self) -> float:
+        """It starts at zero and rises, which tempts a loop to stop early."""
+        return (len(self._calls) - 1) / 4
 
     def update(self, w: Any, dw: Any, config: Any) -> tuple[Array, Config]:
         step, dw = START + len(self.losses), as_array(dw, "the dw given to update", (2, 1))
@@ -232,7 +237,7 @@ class Loop:
         expect(latest, "loss_fn and update should get the W that update last returned.")
         carried = isinstance(config, dict) and np.array_equal(config.get("count"), step)
         expect(carried, "update should get the config that it last returned.")
-        self.losses.append(len(self._calls) + 0.25)
+        self.losses.append(self._latest_loss())
         self.rates.append(config.get("learning_rate"))
         self.batches.append(rows)
         return np.full((2, 1), step + 1.0), config | {"count": step + 1}
@@ -286,8 +291,8 @@ def train_shuffles(student: Code, X: Array, y: Array, batch_size: int, rng: Rng)
     loop, again = Loop(X, y), Loop(X, y)
     loop.run(student, batch_size, 2, rng)
     again.run(student, batch_size, 2, rng)
-    expect(len(loop.batches) == 8, "Two epochs of four batches should make eight updates.")
-    expect_reshuffled(loop.batches[:4], loop.batches[4:])
+    expect(len(loop.batches) == 10, "Two epochs of five batches should make ten updates.")
+    expect_reshuffled(loop.batches[:5], loop.batches[5:])
     expect_same_batches(loop.batches, again.batches)
 
 
@@ -330,7 +335,8 @@ def train_accuracy(student: Code, images: Images) -> float:
 def signed_examples(draw: Draw) -> Case:
     N, D = draw.size(1, 6, rarely=20), draw.size(1, 3)
     # Quarters keep the arithmetic exact, so a row can lie exactly on the boundary.
-    X = draw.rng.integers(-6, 7, (N, D)) / 4
+    reach = draw.choice(6, 6, 1)
+    X = draw.rng.integers(-reach, reach + 1, (N, D)) / 4
     return {"X": X, "y": 2 * draw.labels(N, 2) - 1, "epochs": draw.size(1, 4, rarely=15)}
 
 

@@ -158,6 +158,9 @@ def gradient(student: Code, solution: Code, name: str, W: Array, **case: Any) ->
 
 def untrained(draw: Draw, name: str) -> Case:
     case = batch(draw, name)
+    if case["W"].shape[1] > 10:
+        # So many rows that a product of their probabilities would underflow.
+        case |= {"X": np.resize(case["X"], (320, len(case["W"]))), "y": np.resize(case["y"], 320)}
     return case | {"W": np.zeros_like(case["W"])}
 
 

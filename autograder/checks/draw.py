@@ -1,5 +1,6 @@
 """Drawing a case. Hypothesis is imported only here and only when a key is built."""
 
+import functools
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -23,6 +24,13 @@ def assume(condition: object) -> None:
         raise Unsuitable
 
 
+@functools.cache
+def _integers_below(span: int) -> "SearchStrategy[int]":
+    from hypothesis.strategies import integers
+
+    return integers(0, span - 1)
+
+
 class Draw:
     """Hypothesis chooses the shapes and settings, and shrinks them. `rng` fills the arrays.
 
@@ -43,11 +51,9 @@ class Draw:
 
     def integer(self, low: int, high: int) -> int:
         """From `low` to `high`, both included."""
-        from hypothesis.strategies import integers
-
         span = high - low + 1
         offset = int(self.rng.integers(span)) if self._spread else 0
-        return low + (self(integers(0, span - 1)) + offset) % span
+        return low + (self(_integers_below(span)) + offset) % span
 
     def choice(self, *options: T) -> T:
         """One of the options. Put the simplest first."""

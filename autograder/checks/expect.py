@@ -96,7 +96,9 @@ def expect_close(
     allowed = relative * (size + max(size.max(), scale, _FLOOR)) if within is None else within
     wrong = ~(np.abs(got - expected) <= allowed)
     if wrong.any():
-        evidence = Evidence.of(what, got, within or relative * np.abs(got).max())
+        in_float32 = allowed * FLOAT32_TOLERANCE / relative
+        faint = within is None and bool((np.abs(got - expected) <= 2 * in_float32).all())
+        evidence = Evidence.of(what, got, within or relative * np.abs(got).max(), faint)
         raise Failure(
             f"{what} is wrong.", lambda: compare(got, expected, wrong, what), evidence, hint
         )

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 Detail = tuple[str, str]
+NOT_FINITE = "not finite"
 
 
 class Evidence(msgspec.Struct, frozen=True, array_like=True):
@@ -16,17 +17,21 @@ class Evidence(msgspec.Struct, frozen=True, array_like=True):
     label: str
     sketch: tuple[float, ...] = ()
     tolerance: float = 0.0
+    # So small an error that the same mistake would pass in float32.
+    faint: bool = False
 
     @classmethod
-    def of(cls, label: str, values: NDArray[np.float64], tolerance: float) -> "Evidence":
+    def of(
+        cls, label: str, values: NDArray[np.float64], tolerance: float, faint: bool
+    ) -> "Evidence":
         """`tolerance` is how far each value may be from the same mistake's value."""
         if not np.isfinite(values).all():
-            return cls("not finite")
+            return cls(NOT_FINITE)
         if not values.any():
             return cls(f"{label}: zeros")
         weights = np.cos(np.outer((2**0.5, 3**0.5), np.arange(values.size)))
         sketch = weights @ values.ravel()
-        return cls(label, tuple(sketch.tolist()), float(tolerance * values.size**0.5))
+        return cls(label, tuple(sketch.tolist()), float(tolerance * values.size**0.5), faint)
 
     def matches(self, other: "Evidence") -> bool:
         allowed = self.tolerance + other.tolerance

@@ -2,6 +2,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import click
@@ -32,7 +33,7 @@ FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 class Staff:
     """What staff supply, beside the submissions."""
 
-    roster: Roster | None = None
+    rosters: tuple[Roster, ...] = ()
     column: str | None = None
     adjustments: tuple[Adjustment, ...] = ()
 
@@ -41,12 +42,8 @@ class Staff:
 @click.argument("path", type=options.EXISTING, required=False)
 @options.assignment
 @click.option("--out", type=options.PATH, default="results", show_default=True)
-@click.option(
-    "--roster",
-    "--gradebook",
-    type=FILE,
-    help="A roster; or a Canvas gradebook or Moodle worksheet, to fill in. [default: roster.csv]",
-)
+@click.option("--roster", type=FILE, help="Names, ids and groups. [default: roster.csv]")
+@click.option("--gradebook", type=FILE, help="A Canvas gradebook or Moodle worksheet to fill in.")
 @click.option("--column", metavar="TITLE", help="The gradebook's column for these scores.")
 @click.option("--adjustments", type=FILE, help="[default: adjustments.csv]")
 @options.seed
@@ -58,6 +55,7 @@ def grade(
     name: str | None,
     out: Path,
     roster: Path | None,
+    gradebook: Path | None,
     column: str | None,
     adjustments: Path | None,
     seed: int | None,
@@ -73,7 +71,7 @@ def grade(
     course, jobs = find_course(), jobs or default_jobs()
     with tempfile.TemporaryDirectory() as scratch:
         if classes := _find_classes(course, path, name):
-            staff = _read_staff_files(course, roster, column, adjustments, classes)
+            staff = _read_staff_files(course, roster, gradebook, column, adjustments, classes)
         else:
             staff, out = Staff(), out / "example"
             console.print(
@@ -117,6 +115,7 @@ def _find_classes(
 def _read_staff_files(
     course: Course,
     roster: Path | None,
+    gradebook: Path | None,
     column: str | None,
     adjustments: Path | None,
     classes: list[tuple[Assignment, Path]],
@@ -126,7 +125,10 @@ def _read_staff_files(
     roster = roster or course.root / "roster.csv"
     adjustments = adjustments or course.root / "adjustments.csv"
     rows = read_adjustments(adjustments, course.names(), default) if adjustments.exists() else []
-    return Staff(read_roster(roster) if roster.exists() else None, column, tuple(rows))
+    rosters = [read_roster(path) for path in (roster, gradebook) if path and path.exists()]
+    if gradebook and not rosters[-1].lms:
+        raise UserError(f"{gradebook} is not a Canvas gradebook or a Moodle grading worksheet.")
+    return Staff(tuple(rosters), column, tuple(rows))
 
 
 def _grade(job: Job, source: Path, out: Path, staff: Staff, jobs: int) -> bool:
@@ -134,11 +136,11 @@ def _grade(job: Job, source: Path, out: Path, staff: Staff, jobs: int) -> bool:
     assignment, records = job.assignment, Records(out, job.assignment.name)
     with tempfile.TemporaryDirectory() as scratch:
         layout, submissions = find_submissions(source, assignment, Path(scratch))
-        submissions = apply_roster(submissions, staff.roster) if staff.roster else submissions
+        submissions = reduce(apply_roster, staff.rosters, submissions)
         submissions.sort(key=lambda submission: submission.student.casefold())
         ours = [each for each in staff.adjustments if each.assignment == assignment.name]
         adjustments, unapplied = assign_adjustments(ours, submissions)
-        publisher = Publisher(assignment, out, layout, staff.roster, staff.column)
+        publisher = Publisher(assignment, out, layout, staff.rosters, staff.column)
 
         def marks_of(submission: Submission) -> Iterator[Mark]:
             record = records.load(submission.student)

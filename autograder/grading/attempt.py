@@ -58,7 +58,8 @@ class Trial:
             attempt.details = [("Problem", _without_secrets(failure, self.check))]
             return
         details = [("Problem", failure.problem)]
-        printed = self.session.worker.printed.strip()
+        # After an import failure this may be a worker that has met secret cases.
+        printed = "" if failure.at_import else self.session.worker.printed.strip()
         if failure.cause not in ("todo", "missing") and not failure.at_import:
             details.append(("Call", self.session.describe_call() * (failure.cause == "wrong")))
             details.append(("Input", show_case(self.session.case).strip()))

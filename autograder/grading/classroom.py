@@ -27,7 +27,9 @@ def grade_class(
     rules = digest(keys, settings, job.device, job.confined, read_tree(ENGINE))
 
     def read(submission: Submission) -> Pending:
-        handed_in = read_submission(job.assignment, submission.sources)
+        handed_in = HandedIn(problem=submission.held, held=True)
+        if not submission.held:
+            handed_in = read_submission(job.assignment, submission.sources)
         inputs = digest(rules, handed_in.files, handed_in.notes, handed_in.problem)
         return submission, inputs, handed_in
 

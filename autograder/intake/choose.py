@@ -11,6 +11,7 @@ from autograder.course.stubs import STAMP
 from autograder.intake.notebook import notebook_source
 from autograder.intake.tree import Tree, Unreadable
 
+MAX_RUN_BYTES = 3 << 20
 # Ours, whatever a submission's copies say.
 RESERVED = {"checks", "conftest", "experiment", "sitecustomize", "test_checks", "usercustomize"}
 
@@ -70,7 +71,12 @@ def _choose(assignment: Assignment, tree: Tree) -> HandedIn:
             if path.endswith(".py") and PurePosixPath(path).is_relative_to(folder):
                 files[PurePosixPath(path).relative_to(folder).as_posix()] = content
     files = {name: content for name, content in files.items() if _is_helper(name, assignment)}
-    return HandedIn(files | {name: tree.code[path] for name, path in chosen.items()}, notes)
+    files |= {name: tree.code[path] for name, path in chosen.items()}
+    if sum(map(len, files.values())) > MAX_RUN_BYTES:
+        files = files_in_use(files, wanted)
+    if sum(map(len, files.values())) > MAX_RUN_BYTES:
+        raise Unreadable(f"The code and what it imports is larger than {MAX_RUN_BYTES >> 20} MB.")
+    return HandedIn(files, notes)
 
 
 def _convert_notebooks(tree: Tree) -> None:
@@ -95,24 +101,38 @@ def _text(content: bytes) -> str:
     return content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n").strip()
 
 
+def names_defined(source: bytes) -> set[str]:
+    return set(re.findall(r"^(?:def|class) (\w+)", _text(source), re.MULTILINE))
+
+
+def files_in_use(files: dict[str, bytes], wanted: list[str]) -> dict[str, bytes]:
+    """The assignment's files, and the helpers that they import."""
+    needed = [name for name in wanted if name in files]
+    for name in needed:
+        lines = re.findall(r"^[^#\n]*import.*", _text(files[name]), re.MULTILINE)
+        words = set(re.findall(r"\w+", " ".join(lines)))
+        imported = (other for other in files if other.split("/")[0].removesuffix(".py") in words)
+        needed += [other for other in imported if other not in needed]
+    return {name: files[name] for name in needed}
+
+
 def _find(name: str, tree: Tree, stub: bytes | None, notes: list[str]) -> str | None:
     """The path of the one file that is meant as `name`."""
     stem = re.escape(name.removesuffix(".py"))
     copies = re.compile(rf"{stem}( ?\(\d+\)|-\d+)?\.py(\.txt|\.py)?", re.IGNORECASE)
     renamed = re.compile(rf"(.*[\W_])?{stem}([\W_\d].*)?\.py(\.txt)?", re.IGNORECASE)
+    asked = names_defined(stub or b"")
     likely = [path for path in tree.code if copies.fullmatch(PurePosixPath(path).name)]
-    defined = re.findall(r"^(?:def|class) (\w+)", _text(stub or b""), re.MULTILINE)
-    defines = re.compile(rf"^(def|class) ({'|'.join(defined)})\b", re.MULTILINE)
-    possible = [path for path in tree.code if defined and defines.search(_text(tree.code[path]))]
-    notebooks = [path for path in possible if path.lower().endswith(".ipynb")]
-    alone = len(possible) == 1
-    possible = [path for path in possible if alone or renamed.fullmatch(PurePosixPath(path).name)]
-
-    def worked_on(paths: list[str]) -> list[str]:
-        return [path for path in paths if _text(tree.code[path]) != _text(stub or b"")]
-
-    scripts = [path for path in possible if path not in notebooks]
-    paths = worked_on(likely) or worked_on(scripts) or notebooks or likely[:1] or scripts[:1]
+    worked = [path for path in tree.code if _text(tree.code[path]) != _text(stub or b"")]
+    defining = [path for path in worked if asked & names_defined(tree.code[path])]
+    notebooks = [path for path in defining if path.lower().endswith(".ipynb")]
+    paths = (
+        [path for path in likely if path in worked]
+        or [path for path in defining if renamed.fullmatch(PurePosixPath(path).name)]
+        or [path for path in defining if path not in notebooks]
+        or notebooks
+        or likely[:1]
+    )
     if not paths:
         return None
     top = min(path.count("/") for path in paths)

@@ -7,18 +7,20 @@ from pathlib import Path
 from autograder.course.assignment import Assignment
 from autograder.errors import UserError
 from autograder.intake import layouts
+from autograder.intake.choose import names_defined, read_submission
 from autograder.intake.people import Person, folder_name
 from autograder.intake.submission import Submission, with_unique_names
 from autograder.intake.tree import (
     BAD_ZIP,
     CODE_SUFFIXES,
-    MAX_UNPACKED_BYTES,
+    MAX_NOTEBOOK_BYTES,
     is_clutter,
     safe_parts,
 )
 
 MAX_DOWNLOAD_BYTES = 20 << 30
 MAX_DOWNLOAD_FILES = 2_000_000
+_BLOCK = 1 << 20
 _UTF8_NAMES = 1 << 11
 _NOT_STUDENTS = {"index.html", "desktop.ini", "Thumbs.db", layouts.GRADESCOPE_METADATA}
 
@@ -63,9 +65,18 @@ def _students(entries: list[Path]) -> list[Path]:
 
 
 def _is_one_student(entries: list[Path], assignment: Assignment) -> bool:
-    names = {entry.name for entry in entries}
-    others = (e for e in entries if not is_clutter(e.name) and (e.is_dir() or e.suffix == ".zip"))
-    return names.issuperset(assignment.settings.files) and ("checks.py" in names or not any(others))
+    """The files are right here, in a handout or with nothing that could be a classmate's."""
+    names, wanted = {entry.name for entry in entries}, assignment.settings.files
+    if not names.issuperset(wanted) or "checks.py" in names:
+        return names.issuperset(wanted)
+    stubs = assignment.stubs().values()
+    for entry in (e for e in entries if e.name not in wanted and not is_clutter(e.name)):
+        if entry.is_dir() or entry.suffix == ".zip":
+            return False
+        code = read_submission(assignment, [(entry, "")]).files.values()
+        if any(names_defined(stub) <= names_defined(text) for stub in stubs for text in code):
+            return False
+    return True
 
 
 def _strays(entries: list[Path], found: list[Submission], layout: str) -> list[Submission]:
@@ -90,7 +101,7 @@ def _unpack(path: Path, folder: Path) -> Path:
             wanted = {
                 m for m in members if m.filename.lower().endswith((*CODE_SUFFIXES, ".zip", ".yml"))
             }
-            size = sum(min(member.file_size, MAX_UNPACKED_BYTES) for member in wanted)
+            size = sum(map(_size_kept, wanted))
             if size > MAX_DOWNLOAD_BYTES or len(members) > MAX_DOWNLOAD_FILES:
                 raise UserError(
                     f"{path} unpacks to more than {MAX_DOWNLOAD_BYTES >> 30} GB of code or "
@@ -118,5 +129,12 @@ def _extract(archive: zipfile.ZipFile, member: zipfile.ZipInfo, wanted: bool, fo
     with suppress(FileExistsError, NotADirectoryError, IsADirectoryError):
         (target if member.is_dir() else target.parent).mkdir(parents=True, exist_ok=True)
         if not member.is_dir():
-            with archive.open(member) as file:
-                target.write_bytes(file.read(MAX_UNPACKED_BYTES * wanted))
+            with archive.open(member) as file, target.open("wb") as copy:
+                for _ in range(0, _size_kept(member) * wanted, _BLOCK):
+                    copy.write(file.read(_BLOCK))
+
+
+def _size_kept(member: zipfile.ZipInfo) -> int:
+    """Enough of a file for it to be refused as too large. A zip is no use unless whole."""
+    whole = member.filename.lower().endswith((".zip", ".yml"))
+    return member.file_size if whole else min(member.file_size, MAX_NOTEBOOK_BYTES + 1)

@@ -55,9 +55,26 @@ def gradescope(entries: list[Path]) -> Found:
         # The base loader makes every value text, so that an id keeps its leading zeros.
         metadata = yaml.load(text, getattr(yaml, "CBaseLoader", yaml.BaseLoader))
         by_name = {entry.name: entry for entry in entries}
-        return _latest([_gradescope_entry(by_name, *entry) for entry in metadata.items()])
+        attempts = [_gradescope_entry(by_name, *entry) for entry in metadata.items()]
+        return _latest(_by_student_id(attempts))
     except (yaml.YAMLError, AttributeError, TypeError, ValueError) as error:
         raise UserError(f"{path.name} cannot be read ({error}). Export it again.") from None
+
+
+def _by_student_id(attempts: Found) -> Found:
+    """An id makes the better name, except one that several share, such as "N/A"."""
+    owners: dict[str, set[str]] = defaultdict(set)
+    for attempt in attempts:
+        for person in attempt.people.values():
+            owners[person.id].update(filter(None, [person.email]))
+
+    def label(name: str, person: Person) -> str:
+        return folder_name(person.id) if person.id and len(owners[person.id]) < 2 else name
+
+    return [
+        replace(attempt, people={label(name, who): who for name, who in attempt.people.items()})
+        for attempt in attempts
+    ]
 
 
 def _gradescope_entry(entries: dict[str, Path], key: str, entry: dict[str, Any]) -> Submission:
@@ -73,7 +90,7 @@ def _gradescope_entry(entries: dict[str, Path], key: str, entry: dict[str, Any])
     authors = [
         Person(*(text(who, name) for name in ("name", "sid", "email"))) for who in submitters
     ]
-    people = {folder_name(who.id or who.email or who.name): who for who in authors}
+    people = {folder_name(who.email or who.id or who.name): who for who in authors}
     ours = (entry.get(":results") or {}).get("extra_data")
     return Submission(
         people or {folder_name(key): Person(handle=key)},
@@ -85,7 +102,9 @@ def _gradescope_entry(entries: dict[str, Path], key: str, entry: dict[str, Any])
 
 def canvas(entries: list[Path]) -> Found:
     """`name_[LATE_]userid_fileid_filename`, where the name and the filename may hold digits too."""
-    pattern = re.compile(r"(?=_(LATE_)?(\d+)_(?:(\d+)_(.+)|(?:text|link)\.html)$)")
+    pattern = re.compile(
+        r"(?=_(LATE_)?(\d+|(?<=anon_)[^\W_]+)_(?:(\d+)_(.+)|(?:text|link)\.html)$)"
+    )
     readings = {
         entry: [(entry.name[: m.start()], *m.groups()) for m in pattern.finditer(entry.name)]
         for entry in entries
@@ -99,13 +118,16 @@ def canvas(entries: list[Path]) -> Found:
         return len(reading[2]), len(reading[3] or "")
 
     usual = Counter(widths(options[0]) for options in readings.values() if len(options) == 1)
-    students = defaultdict(list)
+    students, given = defaultdict(list), set()
     for entry, options in readings.items():
         name, late, user, file_id, file = max(options, key=lambda r: (bool(r[1]), usual[widths(r)]))
         late, name = late or name.startswith("LATE_anon"), name.removeprefix("LATE_")
+        given.add(file)
         # Canvas adds -1, -2, ... to a name that was used before.
         file = re.sub(r"^([^.]*)-\d+(?=\.|$)", r"\1", file or entry.name)
         students[name, user].append((int(file_id or 0), file, entry, bool(late)))
+    if len(students) == 1 and len(given) < len(readings):
+        return []  # Such as cs231_2027_ID_knn.py, one for each student.
     found = []
     for (name, user), files in students.items():
         latest = {file: entry for _, file, entry, _ in sorted(files)}

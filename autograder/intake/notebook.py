@@ -31,11 +31,14 @@ def notebook_source(content: bytes) -> bytes:
     for cell in notebook.cells:
         if cell.cell_type == "code":
             statements += _statements("".join(cell.source).replace("\r\n", "\n"))
-    # An assignment stays only if something that stays reads it.
+    # A broken draft gives way to a later definition, and an assignment stays only if it is read.
     kept = {
-        i for i, (node, _) in enumerate(statements) if not node or isinstance(node, _DEFINITIONS)
+        index
+        for index, (node, text) in enumerate(statements)
+        if (_defines(node) if node else _is_last_word(text, statements[index + 1 :]))
     }
-    needed: set[str] = set()
+    classes = (node for node, _ in statements if isinstance(node, ast.ClassDef))
+    needed = {node.name for node in classes}
     added = kept
     while added:
         needed.update(name for i in added for name in _globals_read(statements[i][1]))
@@ -63,11 +66,25 @@ def _statements(source: str) -> Iterator[tuple[ast.stmt | None, str]]:
         yield None, source
 
 
-def _assigned(node: ast.stmt | None) -> set[str]:
-    if isinstance(node, ast.Assign | ast.AnnAssign):
-        names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
-        return {name.id for name in names if isinstance(name.ctx, ast.Store)}
-    return set()
+def _defines(node: ast.AST) -> bool:
+    if isinstance(node, ast.Try | ast.If):
+        return all(_defines(part) or bool(_assigned(part)) for part in node.body) and any(
+            map(_defines, node.body)
+        )
+    return isinstance(node, _DEFINITIONS)
+
+
+def _is_last_word(broken: str, later: list[tuple[ast.stmt | None, str]]) -> bool:
+    names = set(re.findall(r"^(?:def|class) (\w+)", broken, re.MULTILINE))
+    return not names <= {getattr(node, "name", "") for node, _ in later}
+
+
+def _assigned(node: ast.AST | None) -> set[str]:
+    """The names that it binds, or whose attributes or items it sets."""
+    if not isinstance(node, ast.Assign | ast.AnnAssign):
+        return set()
+    targets = node.targets if isinstance(node, ast.Assign) else [node.target]
+    return {part.id for each in targets for part in ast.walk(each) if isinstance(part, ast.Name)}
 
 
 def _globals_read(source: str) -> Iterator[str]:

@@ -47,10 +47,13 @@ def _keys(person: Person) -> Iterator[list[tuple[str, str]]]:
     # Spreadsheets drop leading zeros, and a login is often the first part of an address.
     loose = [(field, value.lstrip("0")) for field, value in exact if value.isdigit()]
     yield [*loose, ("user", _plain(person.login or person.handle or person.email).split("@")[0])]
-    words = re.findall(r"[^\W_]+", _plain(person.name or person.handle))
-    # Canvas runs the words together, surname first.
-    orders = {"".join(words[turn:] + words[:turn]) for turn in range(len(words))}
-    yield [("name", order) for order in orders]
+    yield [("name", order) for order in spellings(person.name or person.handle)]
+
+
+def spellings(name: str) -> set[str]:
+    """Canvas runs the words of a name together, surname first."""
+    words = re.findall(r"[^\W_]+", _plain(name))
+    return {"".join(words[turn:] + words[:turn]) for turn in range(len(words))}
 
 
 def _contradict(a: Person, b: Person) -> bool:

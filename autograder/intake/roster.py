@@ -1,7 +1,7 @@
 """Who is in the class: from a roster, a Canvas gradebook or a Moodle worksheet."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
@@ -9,7 +9,7 @@ from pathlib import Path
 from dateutil import parser
 
 from autograder.errors import UserError
-from autograder.intake.people import Directory, Person, folder_name
+from autograder.intake.people import Directory, Person, folder_name, spellings
 from autograder.intake.sheets import Line, Sheet, read_sheet, simple
 from autograder.intake.submission import Submission, with_unique_names
 
@@ -17,15 +17,17 @@ _HEADINGS = {
     "name": "name fullname studentname student",
     "first": "firstname first givenname forename",
     "last": "lastname last surname familyname",
-    "id": "sid studentid studentnumber idnumber sisuserid id",
+    "id": "sid studentid studentnumber idnumber sisuserid id identifier",
     "email": "email emailaddress mail",
     "login": "githubusername github login username sisloginid netid",
     "group": "group team groupname teamname",
     "canvas_id": "id",
     "canvas_only": "sisuserid sisloginid section",
-    "participant": "identifier",
+    "maximum": "maximumgrade",
     "submitted": "lastmodifiedsubmission",
 }
+_TWICE = "More than one submission belongs to this student. Staff must remove all but one."
+_PERHAPS = "No work was found under this name, but some in the class has no sure owner."
 _LIKE = "name,id,email"
 _PARTICIPANT, _MAXIMUM = re.compile(r"\D{2,}\d+"), re.compile(r"\d+[.,]00")
 
@@ -59,7 +61,7 @@ def _is_moodle(sheet: Sheet) -> bool:
     """Its headings are in the user's language. Each row has a "Participant 7" and a "100.00"."""
     return bool(sheet.lines) and all(
         _PARTICIPANT.fullmatch(line.cells[0])
-        and ("participant" in sheet.columns or any(map(_MAXIMUM.fullmatch, line.cells[4:])))
+        and (line["maximum"] or any(map(_MAXIMUM.fullmatch, line.cells[4:])))
         for line in sheet.lines
     )
 
@@ -91,34 +93,65 @@ def _submitted(member: Member) -> datetime | None:
 
 def apply_roster(submissions: list[Submission], roster: Roster) -> list[Submission]:
     """Complete each student's details, spread a group's work, and add those who sent nothing."""
-    directory: Directory[int] = Directory()
-    groups = defaultdict(list)
-    for number, member in enumerate(roster.members):
-        directory.add(member.person, number)
-        groups[simple(member.line["group"])].append(number)
-    groups.pop("", None)
-    absent, completed = dict(enumerate(roster.members)), []
-    for submission in submissions:
-        people: dict[str, Person] = {}
-        notes = list(submission.attention)
-        for student, person in submission.people.items():
-            found = directory.find(person)
-            team = groups.get(simple(person.name or person.handle or person.login), [])
-            if team and (not found or set(found) <= set(team) or roster.lms == "moodle"):
-                found = team
-                people |= {_label(roster.members[n].person): roster.members[n].person for n in team}
-            elif len(found) == 1:
-                people[student] = roster.members[found[0]].person.filled_from(person)
-                time = submission.time or _submitted(roster.members[found[0]])
-                submission = replace(submission, time=time)
-            else:
-                people[student] = person
-                notes.append(f"{student} matches {'several' if found else 'nobody'} on the roster.")
-            for number in found:
-                absent.pop(number, None)
-        completed.append(replace(submission, people=people, attention=notes))
-    completed += [Submission({_label(m.person): m.person}, []) for m in absent.values()]
+    matcher = _Matcher(roster)
+    matched = [matcher.complete(submission) for submission in submissions]
+    uses = Counter(n for submission, numbers in matched for n in numbers)
+    completed = [
+        replace(submission, held=_TWICE) if any(uses[n] > 1 for n in numbers) else submission
+        for submission, numbers in matched
+    ]
+    absent = (m.person for number, m in enumerate(roster.members) if number not in uses)
+    completed += [Submission({_label(person): person}, []) for person in absent]
+    if matcher.doubts:
+        completed = [each if each.sources else replace(each, held=_PERHAPS) for each in completed]
     return with_unique_names(completed)
+
+
+class _Matcher:
+    def __init__(self, roster: Roster) -> None:
+        self._members = roster.members
+        # Whether some work could belong to a student who seems to have sent none.
+        self.doubts = False
+        self._directory: Directory[int] = Directory()
+        self._groups = defaultdict(list)
+        for number, member in enumerate(roster.members):
+            self._directory.add(member.person, number)
+            # Moodle's heading for the group is in the user's language.
+            cells = member.line.cells[2:] if roster.lms == "moodle" else [member.line["group"]]
+            for cell in filter(None, set(map(simple, cells))):
+                self._groups[cell].append(number)
+
+    def complete(self, submission: Submission) -> tuple[Submission, list[int]]:
+        """With the roster's details, and the numbers of the members whose work it is."""
+        people: dict[str, Person] = {}
+        numbers, attention, time = [], list(submission.attention), submission.time
+        for student, person in submission.people.items():
+            found = self._directory.find(person)
+            team = self._groups.get(simple(person.name or person.handle or person.login), [])
+            namesake = any(
+                spellings(person.name) & spellings(self._members[n].person.name) for n in found
+            )
+            # A Moodle group's number may equal some participant's. Canvas names one member's id.
+            other_name = person.lms_id and not namesake and person.name != "anon"
+            if team and (other_name or set(found) <= set(team)):
+                found = team
+                people |= {_label(self._members[n].person): self._members[n].person for n in team}
+            elif len(found) == 1:
+                people[student] = self._members[found[0]].person.filled_from(person)
+                time = time or _submitted(self._members[found[0]])
+                if other_name:
+                    self.doubts = True
+                    attention.append(
+                        f"{person.name} may be a group. List its members in roster.csv."
+                    )
+            else:
+                self.doubts |= bool(submission.sources)
+                attention.append(
+                    f"{student} matches {'several' if found else 'nobody'} on the roster."
+                )
+                people[student], found = person, []
+            numbers += found
+        return replace(submission, people=people, attention=attention, time=time), numbers
 
 
 def _label(person: Person) -> str:

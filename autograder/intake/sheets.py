@@ -71,6 +71,8 @@ def _readings(text: str) -> set[datetime]:
     """Several, if the order of day and month is open, or the year or day is left out."""
     if not re.search(r"\d{4}", text) or re.search(r"\s(?!UTC|GMT|[AP]M)[A-Z]{2,5}$", text):
         return set()
+    # dateutil would read GMT-5 as five hours ahead.
+    text = re.sub(r"(UTC|GMT)(?=[+-])", "", text)
     orders = [False] if re.match(r"\d{4}", text) else [False, True]
     has_time = bool(re.search(r"\d:\d|\d\s*[ap]\.?m", text, re.IGNORECASE))
     clock = (0, 0, 0) if has_time else (23, 59, 59)

@@ -18,6 +18,8 @@ class Submission:
     marked_late: bool | None = None
     due: datetime | None = None
     notes: list[str] = field(default_factory=list)
+    # Why staff must decide before it gets a score.
+    held: str = ""
     # For staff only.
     attention: list[str] = field(default_factory=list)
 

@@ -1,6 +1,7 @@
 """Reads a folder, zip or file into memory, within limits and without following links."""
 
 import io
+import lzma
 import os
 import stat
 import zipfile
@@ -20,7 +21,15 @@ MAX_UNPACKED_BYTES = 200 << 20
 
 CODE_SUFFIXES = (".py", ".py.txt", ".ipynb")
 _CLUTTER = {"__MACOSX", "__pycache__", "autograder", "node_modules", "site-packages", "venv"}
-BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, ValueError)
+BAD_ZIP = (
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    NotImplementedError,
+    RuntimeError,
+    ValueError,
+)
 
 
 class Unreadable(Exception):
@@ -29,6 +38,11 @@ class Unreadable(Exception):
 
 def is_clutter(name: str) -> bool:
     return name.startswith(".") or name in _CLUTTER
+
+
+def _readable(name: str) -> str:
+    """A file name may hold bytes that are not text."""
+    return name.encode(errors="replace").decode()
 
 
 def safe_parts(member: zipfile.ZipInfo) -> tuple[str, ...] | None:
@@ -71,7 +85,7 @@ class Tree:
                 self._add_file(inner, lambda: path.open("rb"), 0)  # noqa: B023
 
     def _add_file(self, parts: tuple[str, ...], open_: Callable[[], IO[bytes]], zips: int) -> None:
-        name = "/".join(parts)
+        name = _readable("/".join(parts))
         if name.lower().endswith(".zip"):
             if zips == MAX_ZIP_NESTING:
                 raise Unreadable(f"{name} is inside more than {zips} zips. Hand in just the code.")
@@ -88,7 +102,7 @@ class Tree:
             self.others.append(name)
 
     def _add_zip(self, file: IO[bytes], parts: tuple[str, ...], zips: int) -> None:
-        name = "/".join(parts) + ".zip"
+        name = _readable("/".join(parts)) + ".zip"
         try:
             archive = zipfile.ZipFile(file)
             for member in archive.infolist():
@@ -119,4 +133,6 @@ class Tree:
 
     def _note_link(self, name: str) -> None:
         if len(self.notes) < 10:
-            self.notes.append(f"{name} was left out: it is a link, or points outside the folder.")
+            self.notes.append(
+                f"{_readable(name)} was left out: it is a link, or points outside the folder."
+            )

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from autograder.checks.failure import Evidence
+from autograder.checks.failure import NOT_FINITE, Evidence
 from autograder.key.edits import NamedBy
 
 # Fewer wrong results than this could agree by chance.
@@ -24,12 +24,14 @@ class Fingerprint(msgspec.Struct, frozen=True):
         if self.named_by == "property":
             return seen is None or any(own and own.label == seen.label for own in self.evidence)
         own = self.evidence[index]
+        if own and self.named_by == "values" and (own.faint or own.label == NOT_FINITE):
+            return True  # Another style of code could give anything here.
         return own.matches(seen) if own and seen else own is seen
 
     def is_telling(self) -> bool:
         """An exception, NaN or zeros alone name nothing, unless the author says that they do."""
         if self.named_by == "values":
-            witnesses = sum(bool(own and own.sketch) for own in self.evidence)
+            witnesses = sum(bool(own and own.sketch and not own.faint) for own in self.evidence)
             return witnesses >= min(MIN_WITNESSES, len(self.evidence))
         return self.named_by == "property" or None in self.evidence
 

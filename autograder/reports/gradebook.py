@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
@@ -82,11 +83,19 @@ def csv_text(rows: Iterable[Iterable[str]], separator: str = ",") -> str:
     return table.getvalue()
 
 
-def write_gradebook(out: Path, assignment: str, rows: list[Row]) -> None:
-    """Replace one assignment's rows, and keep those of the others that were graded into `out`."""
-    parts = out / ".records"
+def write_gradebook(out: Path, assignment: str, rows: list[Row]) -> str:
+    """Replace one assignment's rows, and keep those of the others that were graded into `out`.
+
+    Returns a table of the students whom earlier runs graded and this one did not, if any.
+    """
+    parts, header = out / ".records", csv_text([Row._fields])
     parts.mkdir(parents=True, exist_ok=True)
     with FileLock(parts / "gradebook.lock"):
+        history = parts / f"{assignment}.history"
+        known = json.loads(history.read_bytes()) if history.exists() else {}
+        write_whole(history, json.dumps(known | {row.student: row for row in rows}))
         write_whole(parts / f"{assignment}.csv", csv_text(rows))
         sections = [path.read_bytes().decode() for path in sorted(parts.glob("*.csv"))]
-        write_whole(out / "grades.csv", [csv_text([Row._fields]), *sections])
+        write_whole(out / "grades.csv", [header, *sections])
+    displaced = [known[student] for student in sorted(known.keys() - {row.student for row in rows})]
+    return header + csv_text(displaced) if displaced else ""

@@ -1,6 +1,6 @@
 """Writes all the files of one graded class."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
@@ -22,11 +22,11 @@ class Publisher:
         assignment: Assignment,
         out: Path,
         layout: str,
-        roster: Roster | None,
+        rosters: Sequence[Roster],
         column: str | None,
     ) -> None:
         self._assignment, self._out, self._layout = assignment, out, layout
-        self._roster = roster if roster and roster.lms else None
+        self._roster = next((roster for roster in rosters[::-1] if roster.lms), None)
         self._column = lms.score_column(self._roster, assignment, column) if self._roster else None
         self.written: list[Path] = []
 
@@ -49,19 +49,21 @@ class Publisher:
             log.add(row, mark.result)
         by_lms_id.pop("", None)
         overview.changes = log.changes
-        write_gradebook(self._out, name, overview.rows)
+        self._write("earlier-grades.csv", write_gradebook(self._out, name, overview.rows))
         self._write("report.html", pages.class_report(overview, marks()))
         if self._roster and self._roster.lms == "moodle" and self._column:
             self._write("moodle.csv", lms.moodle_csv(by_lms_id, self._roster, self._column))
         elif self._roster or self._layout == "Canvas":
             self._write("canvas.csv", lms.canvas_csv(by_lms_id, title, self._roster, self._column))
-        if log.changes:
-            self._write("changes.csv", csv_text([Change._fields, *log.changes]))
-        else:
-            (self._out / f"{name}-changes.csv").unlink(missing_ok=True)
+        self._write("changes.csv", csv_text([Change._fields, *log.changes]) if log.changes else "")
         log.save()
         return overview
 
     def _write(self, suffix: str, content: Iterable[str]) -> None:
-        self.written.append(path := self._out / f"{self._assignment.name}-{suffix}")
-        write_whole(path, content)
+        """With nothing to say, remove what an earlier run said."""
+        path = self._out / f"{self._assignment.name}-{suffix}"
+        if content:
+            write_whole(path, content)
+            self.written.append(path)
+        else:
+            path.unlink(missing_ok=True)

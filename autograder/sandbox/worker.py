@@ -129,7 +129,8 @@ class ProcessWorker(Worker):
         self.allow(START_LIMITS)
         try:
             self._read(wire.encode(msgspec.structs.asdict(setup)))
-        except WorkerLost as error:
+        except (WorkerLost, wire.WireError) as error:
+            self.close()
             raise SpawnError(f"A worker did not start: {error}") from error
 
     def allow(self, limits: Limits) -> None:
