@@ -42,6 +42,8 @@ class Evidence(msgspec.Struct, frozen=True, array_like=True):
 
 # The same slip raises in one style of code and gives a wrong shape in another.
 BROKEN = Evidence("no usable result")
+# Python's own numbers raise where numpy's wrap round or become infinite.
+OVERFLOW = Evidence("overflow")
 
 
 class Failure(Exception):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 import msgspec
 
-from autograder.checks.failure import NOT_FINITE, Evidence
+from autograder.checks.failure import NOT_FINITE, OVERFLOW, Evidence
 from autograder.key.edits import NamedBy
 
 # Fewer wrong results than this could agree by chance.
@@ -22,7 +22,8 @@ class Fingerprint(msgspec.Struct, frozen=True):
 
     def allows(self, index: int, seen: Evidence | None) -> bool:
         if self.named_by == "property":
-            return seen is None or any(own and own.label == seen.label for own in self.evidence)
+            labels = {own.label for own in (*self.evidence, OVERFLOW) if own}
+            return seen is None or seen.label in labels
         own = self.evidence[index]
         if own and self.named_by == "values" and (own.faint or own.label == NOT_FINITE):
             return True  # Another style of code could give anything here.

@@ -2,7 +2,7 @@
 
 import itertools
 
-from autograder.checks.failure import Detail, Failure
+from autograder.checks.failure import BROKEN, OVERFLOW, Detail, Failure
 from autograder.sandbox.protocol import Raised
 from autograder.sandbox.watchdog import Limits
 from autograder.sandbox.worker import WorkerLost
@@ -53,7 +53,8 @@ def from_exception(raised: Raised, doing: str) -> Failure:
     elif raised.kind == "TypeError" and not raised.frames:
         problem = f"Your code cannot be called as {doing}: {raised.message}"
         hint = "Keep the parameters of the stub, in the same order."
-    return Failure(problem, lambda: _frames(raised), hint=hint, cause=cause)
+    evidence = OVERFLOW if raised.kind == "OverflowError" else BROKEN
+    return Failure(problem, lambda: _frames(raised), evidence, hint, cause)
 
 
 def _frames(raised: Raised) -> list[Detail]:
