@@ -12,7 +12,8 @@ from autograder.grading.allowance import our_errors, refusal
 from autograder.grading.policy import with_late_penalty
 from autograder.grading.pool import Job
 from autograder.grading.result import Outcome, Result
-from autograder.grading.submission import OUR_FAULT, check_result
+from autograder.grading.scoring import check_result
+from autograder.grading.submission import OUR_FAULT
 from autograder.intake.choose import read_submission
 from autograder.intake.metadata import read_metadata
 from autograder.reports.gradescope import results_json

@@ -7,13 +7,13 @@ import traceback
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from typing import Any
 
 from autograder.checks.definition import Check
-from autograder.checks.failure import Detail, Failure
+from autograder.checks.failure import Failure
 from autograder.grading.attempt import Attempt, Trial
 from autograder.grading.borrowing import lend, lost_functions
-from autograder.grading.result import NAMING, CheckResult, Outcome, Result
+from autograder.grading.result import CheckResult, Outcome, Result
+from autograder.grading.scoring import check_result, score
 from autograder.intake.choose import HandedIn
 from autograder.key.model import Keys
 from autograder.trials.session import Session, StartWorker
@@ -67,23 +67,6 @@ class Grader:
                 yield marking.result(check)
 
 
-def check_result(
-    suite: Suite, check: Check, outcome: Outcome, details: list[Detail], **fields: Any
-) -> CheckResult:
-    settings = suite.settings(check)
-    return CheckResult(
-        check.id,
-        check.title,
-        outcome,
-        fields.pop("score", 0),
-        check.points,
-        details,
-        visibility=settings.visibility,
-        leaderboard=settings.leaderboard,
-        **fields,
-    )
-
-
 class Marking(ExitStack):
     """The grading of one submission. Checks share a worker for as long as they pass."""
 
@@ -128,33 +111,37 @@ class Marking(ExitStack):
             return check_result(self.suite, check, Outcome.SKIP, details, cause="deadline")
 
         trial = self._trial(check, credible=not doubted)
-        lost = lost_functions(check, self._results_before(check), self.files)
         # Waiting for the same endless loop again would tell us nothing.
-        hangs = any(self._results[id].cause == "timeout" for id in lost.values())
-        if hangs and (borrowed := self._with_borrowing(trial, lost)):
+        hung = [each for each in self._results.values() if each.cause == "timeout"]
+        if lost_functions(check, hung, self.files) and (
+            borrowed := self._with_borrowing(trial, self._lost_before(check))
+        ):
             return borrowed
         attempt = self._attempt(trial)
-        result = self._score(check, attempt)
-        if result.outcome is not Outcome.FAIL or not lost:
+        result = score(self.suite, check, attempt)
+        if result.outcome is not Outcome.FAIL or not (lost := self._lost_before(check)):
             return result
         if self._reference:
             return self._with_borrowing(trial, lost) or result
         first, names = ", ".join(dict.fromkeys(lost.values())), ", ".join(lost)
         attempt.details.insert(1, ("First", f"Fix {first} first: this check may rely on {names}."))
-        return self._score(check, replace(attempt, mistake=None))
+        return score(self.suite, check, replace(attempt, mistake=None))
 
-    def _results_before(self, check: Check) -> Iterator[CheckResult]:
+    def _lost_before(self, check: Check) -> dict[str, str]:
         earlier = itertools.takewhile(lambda other: other is not check, self.suite.checks.values())
-        return (self.result(other) for other in earlier if not other.images)
+        results = (self.result(other) for other in earlier if not other.images)
+        return lost_functions(check, results, self.files)
 
     def _trial(self, check: Check, credible: bool) -> Trial:
         public, secret = self.grader.keys
         key = public.checks[check.id]
         cases = key.cases + (secret.checks[check.id].cases if secret else [])
         shown = len(cases) if self.grader.reveal else len(key.cases)
-        return Trial(
-            self.session, check, cases, shown, credible, key.fingerprints, self._excused(check)
-        )
+        prints = key.fingerprints
+        if any(self._results[id].mistake for id in check.needs):
+            # A broken property may be only another symptom of the mistake already named.
+            prints = [each for each in prints if each.named_by != "property"]
+        return Trial(self.session, check, cases, shown, credible, prints, self._excused(check))
 
     def _excused(self, check: Check) -> set[str]:
         """A law may pass over the crashes of a named mistake. An edge or an accuracy may not."""
@@ -217,7 +204,7 @@ class Marking(ExitStack):
 
     def _with_borrowing(self, trial: Trial, lost: dict[str, str]) -> CheckResult | None:
         """None if borrowing is no help: code that reads its own caches cannot use ours."""
-        if not self._reference:
+        if not (self._reference and lost):
             return None
         if trial.check.images:
             trial = replace(trial, cases=trial.cases[-1:], shown=int(self.grader.reveal))
@@ -233,45 +220,4 @@ class Marking(ExitStack):
         names, checks = ", ".join(lost), ", ".join(dict.fromkeys(lost.values()))
         note = f"Graded with a right {names} in place of yours, which lost its points in {checks}."
         attempt.details.append(("Borrowed", note))
-        return self._score(trial.check, attempt)
-
-    def _score(self, check: Check, attempt: Attempt) -> CheckResult:
-        if attempt.failure:
-            return self._failed(check, attempt, attempt.failure.cause)
-        if attempt.accuracy is None:
-            return check_result(
-                self.suite, check, Outcome.PASS, attempt.details, score=check.points
-            )
-        thresholds = self.suite.thresholds(check)
-        share = sum(attempt.accuracy >= bar for bar in thresholds) / len(thresholds)
-        bars = ", ".join(f"{bar:.1%}" for bar in thresholds)
-        aim = f"each of {bars} earns a share" if thresholds[1:] else f"at least {bars} is needed"
-        return check_result(
-            self.suite,
-            check,
-            Outcome.PASS if share == 1 else Outcome.FAIL,
-            [("Accuracy", f"{attempt.accuracy:.1%}; {aim}."), *attempt.details],
-            score=round(check.points * share, 2),
-            cause="" if share == 1 else "wrong",
-            accuracy=attempt.accuracy,
-        )
-
-    def _failed(self, check: Check, attempt: Attempt, cause: str) -> CheckResult:
-        details = list(attempt.details)
-        if mistake := attempt.mistake:
-            details = [detail for detail in details if detail[0] != "Next"]
-            details.insert(1, ("Mistake", f"{NAMING}{mistake.when}."))
-            details.append(("Next", mistake.advice))
-        if attempt.failure and attempt.failure.at_import and cause == "exception":
-            cause = "unimportable"
-        outcome = {"todo": Outcome.TODO, "review": Outcome.ERROR}.get(cause, Outcome.FAIL)
-        return check_result(
-            self.suite,
-            check,
-            outcome,
-            details,
-            cause=cause,
-            mistake=mistake.mistake if mistake else None,
-            culprit=attempt.culprit,
-            on_secret_case=attempt.on_secret_case,
-        )
+        return score(self.suite, trial.check, attempt)

@@ -1,7 +1,7 @@
 """What `verify` demands of an assignment's checks."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from autograder.checks.definition import Check
 from autograder.course.assignment import Assignment
@@ -26,9 +26,14 @@ class Order:
 
 
 def checks_calling(grader: Grader, edit: Form, files: Files) -> list[Check]:
+    """They may not borrow, which would first run every check before them."""
     key = grader.keys.public
     names = edit.touches(files, key.modules)
-    return [check for id, check in grader.suite.checks.items() if names & {*key.checks[id].uses}]
+    return [
+        replace(check, borrows=())
+        for id, check in grader.suite.checks.items()
+        if names & {*key.checks[id].uses}
+    ]
 
 
 def grade_version(grader: Grader, order: Order) -> Results:

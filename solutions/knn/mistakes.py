@@ -234,6 +234,16 @@ MISTAKES = [
         "All k nearest examples have one vote each.",
     ),
     Mistake(
+        "vote-tie-by-training-order",
+        "predict_labels",
+        {
+            NEAREST: f"np.sort({NEAREST})",
+            WINNER: "max(votes, key=list(votes).count)",
+        },
+        "a tied vote goes to the label that comes first in the training set",
+        "The order of the training rows should not matter. A tie goes to the smallest label.",
+    ),
+    Mistake(
         "vote-equal-distances-merge",
         "predict_labels",
         {NEAREST: "np.array([[list(row).index(d) for d in sorted(row)[:k]] for row in dists])"},
