@@ -235,7 +235,7 @@ class Loop:
         seen_W, rows = self._calls[-1]
         latest = (seen_W == step).all() and (as_array(w, "w") == step).all()
         expect(latest, "loss_fn and update should get the W that update last returned.")
-        carried = isinstance(config, dict) and np.array_equal(config.get("count"), step)
+        carried = isinstance(config, dict) and np.array_equal(config.get("count", -1), step)
         expect(carried, "update should get the config that it last returned.")
         self.losses.append(self._latest_loss())
         self.rates.append(config.get("learning_rate"))
