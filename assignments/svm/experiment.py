@@ -36,7 +36,11 @@ def reg_and_delta(figure: Figure, data: Dataset) -> None:
 
     def accuracies(reg: float = 1e-3, delta: float = 1.0) -> list[Any]:
         W = descend(
-            lambda *args: svm.svm_loss_vectorized(*args, delta), *splits["training"], reg, 0, RATE
+            lambda W, X, y, reg: svm.svm_loss_vectorized(W, X, y, reg, delta),
+            *splits["training"],
+            reg,
+            0,
+            RATE,
         )
         return [np.mean(svm.predict(W, X) == y) for X, y in splits.values()]
 
