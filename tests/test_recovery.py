@@ -23,7 +23,14 @@ def regraded(toy, *args):
 
 def start(toy, *args):
     command = [*COMMAND, "grade", toy.inbox, "-a", "toy", *args]
-    return subprocess.Popen(command, cwd=toy.root, stdout=subprocess.PIPE, stderr=subprocess.STDOUT)
+    return subprocess.Popen(
+        command,
+        cwd=toy.root,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        # A background job inherits an ignored Ctrl-C, which a user's terminal does not.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
 
 
 def slow_class(toy, count):
