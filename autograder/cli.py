@@ -14,6 +14,8 @@ from autograder.errors import UserError
 COMMANDS = {
     "check": "Check your own work on the public cases.",
     "submit": "Zip the files to hand in.",
+    "init": "Make a course, with the bundled assignments.",
+    "new": "Start an assignment of your own.",
     "grade": "Grade a class.",
     "replay": "Show one student's failure in full, secret cases included.",
     "build": "Make the handout and the Gradescope zip.",

@@ -44,6 +44,9 @@ def run_experiments(experiments: Sequence[Callable[[Figure, Dataset], None]]) ->
             place = f"{Path(unwritten.filename).name}, line {unwritten.lineno}"
             print(f"Skipped {name}: {unwritten.name} ({place}) is not written yet.")
         except Exception as error:
+            if isinstance(error, AttributeError) and error.name in assignment.settings.omit:
+                print(f"Skipped {name}: {error.name} is not assigned.")
+                continue
             failed = True
             print(f"Could not draw {name}: {error!r}. Do the checks pass?")
         else:

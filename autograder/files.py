@@ -6,6 +6,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 ENGINE = Path(__file__).resolve().parent
+# Contents by relative path.
+Files = dict[str, bytes]
 
 
 def boot_code(module: str) -> str:
@@ -43,3 +45,7 @@ def digest(*parts: object) -> str:
             part = [(name, digest(part[name])) for name in sorted(part)]
         whole.update(hashlib.sha256(part if type(part) is bytes else repr(part).encode()).digest())
     return whole.hexdigest()[:32]
+
+
+def engine_digest() -> str:
+    return digest(read_tree(ENGINE))

@@ -25,11 +25,7 @@ LAYERS += " reports bundles verify experiments commands cli"
         (SETTINGS, '"Toy"', '"Toy', "line 1"),
         (SETTINGS, "checks.accuracy", "checks.acuracy", "no such check"),
         (SETTINGS, '"spots"', '"spotz"', "no data set 'spotz'"),
-        (SOLUTION, "2 * x\n    # END SOLUTION", "2 * x", "toy.py, line 12: expected"),
-        (SOLUTION, "return 2 * x", "return 2 * x * np.random.rand()", "same result"),
         (CHECKS, "draw.size()", "draw.sise()", "checks.py, line 5"),
-        (CHECKS, "student.double_total(x)", "student.double_total({1})", "cannot cross the pipe"),
-        (MISTAKES, '"2 * x"', '"x * 2"', "'triples' does not apply"),
         ("solutions/secret-seed.txt", "\n", " oops", "one whole number"),
     ],
     ids=lambda value: value[-20:],
@@ -38,6 +34,35 @@ def test_a_bad_course_file_is_a_clear_error(toy, path, old, new, says):
     toy.edit(path, old, new)
     shown = autograder("grade", cwd=toy.root, status=1)
     assert says in shown and "Traceback" not in shown
+
+
+BOTH = "cases=vectors, borrows"
+NOTHING = "__import__('hypothesis').strategies.integers().filter(lambda n: False)"
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "place", "fix"),
+    [
+        (SOLUTION, "2 * x\n    # END SOLUTION", "2 * x", "toy.py, line 12", "expected '# END"),
+        (SOLUTION, "2 * x\n    # END SOLUTION", "(2 *\n# END SOLUTION\nx)", "line 9", "whole"),
+        (SOLUTION, "return 2 * x", "return 2 x", "toy.py, line 7", "Correct that line"),
+        (SOLUTION, "2 * x", "2 * x * np.random.rand()", "toy.py, line 4", "`Rng(seed)`"),
+        (SOLUTION, "2 * x", "2 * x + np.random.default_rng().random()", "line 4", "same result"),
+        (SOLUTION, "2 * x", "2 * x + len(n := vars(double).setdefault(0, [])) + bool(n.append(0))",
+         "toy.py, line 4", "same result"),
+        (CHECKS, "draw.size()", f"draw({NOTHING})", "checks.py, line 8", "Draw what the check"),
+        (CHECKS, "student.double_total(x)", "student.double_total({1})", "line 17", "with `keep`"),
+        (CHECKS, '"total"])', '"total"], needs=[both])', "checks.py, line 8", "no cycle"),
+        (CHECKS, BOTH, f"needs=[both], {BOTH}", "checks.py, line 14", "no cycle"),
+        (CHECKS, BOTH, f"needs=['values'], {BOTH}", "checks.py, line 14", "without quotes"),
+        (MISTAKES, '"2 * x"', '"x * 2"', "mistakes.py, line 4", "exactly once"),
+    ],
+    ids=lambda value: value[-12:],
+)  # fmt: skip
+def test_an_authors_error_names_the_file_the_line_and_the_fix(toy, path, old, new, place, fix):
+    toy.edit(path, old, new)
+    shown = autograder("verify", cwd=toy.root, status=1)
+    assert place in shown and fix in shown and "Traceback" not in shown
 
 
 def test_an_unknown_assignment_lists_the_known(toy):
@@ -51,7 +76,7 @@ def test_an_absent_device_is_a_clear_error(toy):
 
 def test_a_stub_keeps_no_helper_or_import():
     source = "# BEGIN SOLUTION\nimport math\n# END SOLUTION\n" + TOY_SOLUTION
-    stub = make_stub(source, ROOT)
+    stub = make_stub(source, ROOT).decode()
     assert "math" not in stub and "return" not in stub and stub.count("NotImplementedError") == 4
 
 

@@ -1,11 +1,15 @@
 """Scores and feedback, on the toy course."""
 
+import itertools
 import json
+import subprocess
 import sys
+import threading
 
 import pytest
-from helpers import TOY_SOLUTION, autograder, not_passed, run, toy_with, unzip, write
+from helpers import COMMAND, TOY_SOLUTION, autograder, not_passed, run, toy_with, unzip, write
 
+from autograder.files import write_whole
 from autograder.key.store import read_key
 
 TRIPLES = TOY_SOLUTION.replace("2 * x", "x + x + x")
@@ -186,3 +190,24 @@ def test_the_grader_never_loads_torch_or_hypothesis(toy):
     command = sys.executable, "-X", "importtime", "-m", "autograder", "grade", toy.inbox
     imports = run(*command, "-a", "toy", cwd=toy.root)
     assert "numpy" in imports and "torch" not in imports and "hypothesis" not in imports
+
+
+def test_watch_checks_again_at_each_save(toy):
+    handout = write(unzip(toy.root / "dist/toy-handout.zip", toy.root / "h"), {"toy.py": TRIPLES})
+    command = [*COMMAND, "check", "--watch", "-k", "values"]
+    with subprocess.Popen(command, cwd=handout, stdout=subprocess.PIPE, text=True) as watcher:
+        patience = threading.Timer(60, watcher.kill)
+        patience.start()
+
+        def shown_after(saved):
+            if saved:
+                write_whole(handout / "toy.py", saved)
+            return "".join(itertools.takewhile(lambda line: "Waiting" not in line, watcher.stdout))
+
+        try:
+            assert "when it triples" in shown_after("")
+            assert "SyntaxError" in shown_after(toy_with("return (2 * x"))
+            assert "Score: 2/2" in shown_after(TOY_SOLUTION)
+        finally:
+            patience.cancel()
+            watcher.kill()

@@ -5,6 +5,7 @@ from dataclasses import replace
 import pytest
 from helpers import COURSE
 
+from autograder.course.definitions import uses_of
 from autograder.grading.pool import Job
 from autograder.grading.result import Outcome
 from autograder.key.edits import load_mistakes
@@ -224,7 +225,8 @@ def test_mistakes_are_named_in_other_styles(name):
     missed, misnamed, unnamed = [], [], []
     with Job(assignment, seed=1).grader() as grader:
         for id, style, also_true, edits in trials:
-            functions = mistakes[id].touches(versions["solution"], grader.keys.public.modules)
+            public = grader.keys.public.modules
+            functions = mistakes[id].touches(uses_of(versions["solution"], public), public)
             files = edited(versions[style], edits)
             results = list(grader.results(files, checks_of(grader, functions)))
             names = {result.mistake for result in results if result.mistake}

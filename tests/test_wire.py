@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from hypothesis.extra import numpy as hnp
 
 from autograder.sandbox import wire
+from autograder.sandbox.channel import Channel, WireError
 
 dtypes = st.sampled_from(["?", "u1", "i4", "i8", "f4", "f8"])
 arrays = hnp.arrays(dtypes, hnp.array_shapes(min_side=0, max_side=3))
@@ -44,23 +45,23 @@ def test_a_damaged_message_is_decoded_or_refused(value, data):
     message = bytearray(wire.encode(value))
     for _ in range(data.draw(st.integers(1, 3))):
         message[data.draw(st.integers(0, len(message) - 1))] = data.draw(st.integers(0, 255))
-    with suppress(wire.WireError):
+    with suppress(WireError):
         wire.decode(bytes(message))
 
 
 @given(values, st.integers(1, 40))
 def test_a_message_cut_short_is_refused(value, cut):
-    with pytest.raises(wire.WireError):
+    with pytest.raises(WireError):
         wire.decode(wire.encode(value)[:-cut])
 
 
 def test_a_huge_size_is_refused_before_anything_is_read():
-    channel = wire.Channel(io.BytesIO(struct.pack("<II", 10, 2**31)), io.BytesIO())
-    with pytest.raises(wire.WireError, match="too large"):
+    channel = Channel(io.BytesIO(struct.pack("<II", 10, 2**31)), io.BytesIO())
+    with pytest.raises(WireError, match="too large"):
         channel.receive()
 
 
 @pytest.mark.parametrize("value", [object(), np.array([None]), np.array(["text"]), {1, 2}])
 def test_only_plain_data_is_sent(value):
-    with pytest.raises(wire.WireError, match="cannot cross"):
+    with pytest.raises(WireError, match="cannot cross"):
         wire.encode(value)

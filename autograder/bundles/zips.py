@@ -7,8 +7,8 @@ from collections.abc import Iterable, Mapping
 from autograder.bundles.generated import TEMPLATES, generated_files
 from autograder.course.assignment import PUBLIC_FILE, SECRET_FILE, SETTINGS_FILE, Assignment
 from autograder.datasets.sources import SOURCES, load_dataset, packed_path
-from autograder.files import ENGINE, read_tree
-from autograder.key.store import key_path
+from autograder.files import ENGINE, Files, read_tree
+from autograder.key.store import key_path, secret_key_path
 
 ENGINE_NEEDS = ["click>=8.1", "msgspec[toml]>=0.18.6", "numpy>=1.26", "psutil>=5.9", "tzdata"]
 HANDOUT_NEEDS = ["matplotlib>=3.7", "pytest>=8"]
@@ -28,7 +28,7 @@ def zipped(files: Mapping[str, bytes]) -> bytes:
     return packed.getvalue()
 
 
-def _under(folder: str, files: Mapping[str, bytes]) -> dict[str, bytes]:
+def _under(folder: str, files: Mapping[str, bytes]) -> Files:
     return {f"{folder}/{name}": content for name, content in files.items()}
 
 
@@ -36,52 +36,48 @@ def _lines(lines: Iterable[str]) -> bytes:
     return "".join(f"{line}\n" for line in lines).encode()
 
 
-def _common(assignment: Assignment) -> dict[str, bytes]:
-    """A bundle is an assignment's folder, with the engine and the public key beside it."""
+def _engine() -> Files:
     engine = {n: code for n, code in read_tree(ENGINE).items() if not n.startswith(_STAFF_ONLY)}
+    return _under("autograder", engine)
+
+
+def _common(assignment: Assignment) -> Files:
+    """A bundle is an assignment's folder, with the public key beside it."""
     settings = (assignment.folder / SETTINGS_FILE).read_text("utf-8-sig")
+    name = assignment.settings.dataset
+    licences = read_tree(assignment.data_home / "data", f"{name}*.txt")
     return {
-        **_under("autograder", engine),
         **assignment.provided(),
         SETTINGS_FILE: f'name = "{assignment.name}"\n{settings}'.encode(),
         "checks.py": (assignment.folder / "checks.py").read_bytes(),
         PUBLIC_FILE: key_path(assignment, None).read_bytes(),
-        **_under(
-            "data", read_tree(assignment.data_home / "data", f"{assignment.settings.dataset}*.txt")
-        ),
+        **_under("data", licences if name else {}),
     }
 
 
 def handout(assignment: Assignment) -> bytes:
-    files = _common(assignment) | generated_files(assignment)
+    files = _engine() | _common(assignment) | generated_files(assignment)
     files |= read_tree(assignment.folder, "experiment.py") | read_tree(TEMPLATES / "handout", "*")
     needs = ENGINE_NEEDS + HANDOUT_NEEDS + assignment.settings.requires
     name = assignment.settings.dataset
-    if name not in SOURCES or SOURCES[name].may_hand_out:
-        files[f"data/{name}.npz"] = load_dataset(name, assignment.data_home).pack(
-            "train", "practice"
-        )
-    else:
+    if name in SOURCES and not SOURCES[name].may_hand_out:
         needs.append("pooch[progress]>=1.8")
+    elif name:
+        dataset = load_dataset(name, assignment.data_home)
+        files[f"data/{name}.npz"] = dataset.pack("train", "practice")
     return zipped(files | {"requirements.txt": _lines(needs)})
 
 
+def grading_files(assignment: Assignment, seed: int | None = None) -> Files:
+    """All that another machine needs in order to grade, bar the engine."""
+    files = _common(assignment) | {SECRET_FILE: secret_key_path(assignment, seed).read_bytes()}
+    if name := assignment.settings.dataset:
+        files[f"data/{name}.npz"] = packed_path(name, assignment.data_home).read_bytes()
+    return files | _under("solution", assignment.solution()) | _under("stubs", assignment.stubs())
+
+
 def gradescope(assignment: Assignment) -> bytes:
-    assert assignment.course
-    name = assignment.settings.dataset
-    return zipped(
-        {
-            **_common(assignment),
-            **read_tree(TEMPLATES / "gradescope", "*"),
-            "constraints.txt": b"".join(
-                read_tree(assignment.data_home, "constraints.txt").values()
-            ),
-            **_under("solution", assignment.solution()),
-            **_under("stubs", assignment.stubs()),
-            SECRET_FILE: key_path(assignment, assignment.course.secret_seed()).read_bytes(),
-            f"data/{name}.npz": packed_path(name, assignment.data_home).read_bytes(),
-            "requirements.txt": _lines(
-                ENGINE_NEEDS + GRADESCOPE_NEEDS + assignment.settings.requires
-            ),
-        }
-    )
+    needs = ENGINE_NEEDS + GRADESCOPE_NEEDS + assignment.settings.requires
+    constraints = b"".join(read_tree(assignment.data_home, "constraints.txt").values())
+    files = _engine() | grading_files(assignment) | read_tree(TEMPLATES / "gradescope", "*")
+    return zipped(files | {"constraints.txt": constraints, "requirements.txt": _lines(needs)})

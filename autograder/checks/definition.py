@@ -83,6 +83,9 @@ def check(
         seconds: CPU time for all of its cases, if not the assignment's usual limit.
     """
 
+    if not all(isinstance(group, Checks) for group in (*needs, *trusts)):
+        raise TypeError("`needs` and `trusts` list earlier checks themselves, without quotes")
+
     def define(body: Body) -> Checks:
         if not body.__doc__:
             raise ValueError(f"{body.__name__} needs a docstring: the sentence that it tests")

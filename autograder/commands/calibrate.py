@@ -22,7 +22,8 @@ from autograder.verify.seeds import DEVIATIONS, Accuracies, on_seeds
 @options.jobs
 def calibrate(name: str | None, seeds: int, jobs: int | None) -> None:
     """Train every correct version on many seeds, and propose accuracy thresholds."""
-    assignments, jobs = find_course().assignments(name), jobs or default_jobs()
+    assignments = [each.whole() for each in find_course().assignments(name)]
+    jobs = jobs or default_jobs()
     prepare_keys(assignments, None, jobs)
     for assignment in assignments:
         click.secho(f"{assignment.name} on {assignment.settings.dataset}", bold=True)

@@ -1,13 +1,11 @@
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import click
 
 from autograder.commands import options
 from autograder.course.finding import find_assignment
-from autograder.grading.local import debug, local_marking
-from autograder.grading.result import Outcome
-from autograder.reports.terminal import print_results
 
 
 @click.command()
@@ -15,20 +13,26 @@ from autograder.reports.terminal import print_results
 @options.assignment
 @click.option("-k", "pattern", metavar="CHECK", help="Run only the checks with this in their id.")
 @click.option("--pdb", is_flag=True, help="Step through the first failure in the debugger.")
+@click.option("--watch", is_flag=True, help="Check again at every save, until Ctrl-C.")
 @options.device
 def check(
-    folder: Path | None, name: str | None, pattern: str | None, pdb: bool, device: str
+    folder: Path | None, name: str | None, pattern: str | None, pdb: bool, watch: bool, device: str
 ) -> None:
     """Check the code in DIR on the public cases. Exits with 0 only if all pass."""
+    if pdb and watch:
+        raise click.UsageError("Use --pdb or --watch, not both.")
     assignment = find_assignment(folder or Path(), name)
     if folder is None:
         here = any(Path(file).exists() for file in assignment.settings.files)
         folder = Path() if here else assignment.folder
-    with local_marking(assignment, folder, device) as (marking, notes):
-        chosen = marking.suite.select(pattern)
-        result = print_results(assignment.name, map(marking.result, chosen), notes)
-        failed = [each for each in result.checks if each.outcome is Outcome.FAIL]
-        if pdb and failed:
-            click.echo(f"\nDebugging {failed[0].id}: n steps, p NAME prints, q quits.")
-            debug(marking, marking.suite.checks[failed[0].id])
-    sys.exit(any(each.outcome is not Outcome.PASS for each in result.checks))
+    with assignment.spawner(device=device) as spawner:
+        # Imported this late so that numpy loads here and in the workers' parent side by side.
+        from autograder.grading.local import local_grader
+        from autograder.reports.loop import Loop
+
+        grader = local_grader(assignment, spawner, device)
+        loop = Loop(grader, folder, grader.suite.select(pattern))
+        if not watch:
+            sys.exit(not loop.once(pdb))
+        with suppress(KeyboardInterrupt):
+            loop.watch()

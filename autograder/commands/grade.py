@@ -1,12 +1,13 @@
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import reduce
+from functools import partial, reduce
 from pathlib import Path
 
 import click
 
+from autograder.bundles.zips import grading_files
 from autograder.commands import options
 from autograder.course.assignment import Assignment, Course
 from autograder.course.finding import find_course
@@ -14,7 +15,7 @@ from autograder.errors import UserError
 from autograder.grading.capacity import default_jobs
 from autograder.grading.classroom import grade_class
 from autograder.grading.marks import Mark, marks
-from autograder.grading.pool import Job
+from autograder.grading.pool import Graders, Job, Pool
 from autograder.grading.records import Records
 from autograder.intake.adjustments import Adjustment, assign_adjustments, read_adjustments
 from autograder.intake.classlist import find_submissions
@@ -48,6 +49,9 @@ class Staff:
 @click.option("--adjustments", type=FILE, help="[default: adjustments.csv]")
 @options.seed
 @options.jobs
+@click.option(
+    "--cluster", metavar="ADDRESS", is_eager=True, help="Grade on this Dask scheduler's workers."
+)
 @options.device
 @options.unconfined
 def grade(
@@ -60,6 +64,7 @@ def grade(
     adjustments: Path | None,
     seed: int | None,
     jobs: int | None,
+    cluster: str | None,
     device: str,
     unconfined: bool,
 ) -> None:
@@ -82,10 +87,11 @@ def grade(
                 classes.append((each, write_example_class(each, Path(scratch, each.name))))
         with console.status("Preparing answer keys (once for each change to an assignment)"):
             prepare_keys([assignment for assignment, _ in classes], seed, jobs)
-        finished = [
-            _grade(Job(each, seed, device, not unconfined, (source, out)), source, out, staff, jobs)
-            for each, source in classes
-        ]
+        finished = []
+        for each, source in classes:
+            job = Job(each, seed, device, not unconfined, (source, out))
+            start = partial(_start_graders, job, jobs, cluster)
+            finished.append(_grade(job, source, out, staff, start))
     console.print(f"\nGrades: {out / 'grades.csv'}")
     console.print(f"Feedback: {out / 'NAME' / 'STUDENT' / 'feedback.html'}")
     sys.exit(not all(finished))
@@ -131,7 +137,20 @@ def _read_staff_files(
     return Staff(tuple(rosters), column, tuple(rows))
 
 
-def _grade(job: Job, source: Path, out: Path, staff: Staff, jobs: int) -> bool:
+def _start_graders(job: Job, jobs: int, cluster: str | None, count: int) -> Graders:
+    if not cluster:
+        return Pool(job, min(jobs, count))
+    try:
+        from autograder.grading.cluster import Cluster
+    except ModuleNotFoundError:
+        raise UserError('--cluster needs Dask: pip install "dask[distributed]"') from None
+    console.print(f"Sending {count} to {cluster}, where they wait until it has workers.")
+    return Cluster(cluster, job, grading_files(job.assignment, job.seed))
+
+
+def _grade(
+    job: Job, source: Path, out: Path, staff: Staff, start: Callable[[int], Graders]
+) -> bool:
     """Grade and report one class. Returns whether every student got their whole score."""
     assignment, records = job.assignment, Records(out, job.assignment.name)
     with tempfile.TemporaryDirectory() as scratch:
@@ -148,7 +167,7 @@ def _grade(job: Job, source: Path, out: Path, staff: Staff, jobs: int) -> bool:
                 raise UserError(f"{out} was changed during the run. Run the command again.")
             return marks(submission, record, assignment.settings, adjustments)
 
-        graded = grade_class(job, submissions, records, jobs)
+        graded = grade_class(job, submissions, records, start)
         for submission in progress(graded, len(submissions), assignment.name):
             for mark in marks_of(submission):
                 publisher.write_student(mark)

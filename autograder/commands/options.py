@@ -9,6 +9,12 @@ from autograder.sandbox.devices import resolve_device
 PATH = click.Path(path_type=Path)
 EXISTING = click.Path(exists=True, path_type=Path)
 
+
+def _device(context: click.Context, _: click.Parameter, wanted: str) -> str:
+    """On a cluster, each node looks at its own devices."""
+    return wanted if context.params.get("cluster") else resolve_device(wanted)
+
+
 assignment = click.option("-a", "--assignment", "name", metavar="NAME", help="The assignment.")
 seed = click.option("--seed", type=click.IntRange(0), help="Use this in place of the secret seed.")
 jobs = click.option(
@@ -19,7 +25,7 @@ device = click.option(
     type=click.Choice(["cpu", "cuda", "mps", "auto"]),
     default="cpu",
     show_default=True,
-    callback=lambda _context, _option, wanted: resolve_device(wanted),
+    callback=_device,
     help="Where torch models train.",
 )
 unconfined = click.option(

@@ -1,9 +1,8 @@
 import click
 
-from autograder.bundles.generated import generated_files
+from autograder.bundles.generated import write_generated
 from autograder.commands import options
 from autograder.course.finding import find_course
-from autograder.files import write_whole
 
 
 @click.command()
@@ -11,8 +10,5 @@ from autograder.files import write_whole
 def stubs(name: str | None) -> None:
     """Regenerate the stubs, and the end of each handout's README, in assignments/."""
     for assignment in find_course().assignments(name):
-        for file, content in generated_files(assignment).items():
-            path = assignment.folder / file
-            if not path.exists() or path.read_bytes() != content:
-                write_whole(path, content)
-                click.echo(f"Wrote assignments/{assignment.name}/{file}")
+        for file in write_generated(assignment):
+            click.echo(f"Wrote assignments/{assignment.name}/{file}")

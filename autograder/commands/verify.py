@@ -42,7 +42,8 @@ def verify(
     unconfined: bool,
 ) -> None:
     """Prove that correct versions earn all, trivial ones nothing, and each mistake is caught."""
-    assignments, jobs = find_course().assignments(name), jobs or default_jobs()
+    assignments = [each.whole() for each in find_course().assignments(name)]
+    jobs = jobs or default_jobs()
     prepare_keys(assignments, seed, jobs)
     faults = []
     for assignment in assignments:

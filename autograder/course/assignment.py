@@ -2,13 +2,18 @@
 
 import os
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
+import msgspec
+
+from autograder.course.definitions import modules_of
 from autograder.course.settings import Settings, read_settings
+from autograder.course.shortening import shortened
 from autograder.course.stubs import make_stub
 from autograder.errors import UserError
-from autograder.files import read_tree, write_whole
+from autograder.files import Files, read_tree, write_whole
+from autograder.sandbox.spawner import Spawner
 
 SETTINGS_FILE = "assignment.toml"
 # Where a bundle keeps its answer keys.
@@ -39,24 +44,35 @@ class Assignment:
     def data_home(self) -> Path:
         return self.course.root if self.course else self.folder
 
-    def solution(self) -> dict[str, bytes]:
+    def solution(self) -> Files:
         return _read_files(self.solution_folder, self.settings.files)
 
-    def stubs(self) -> dict[str, bytes]:
+    def stubs(self) -> Files:
         """The stubs as students get them, or nothing in a handout, where they are worked on."""
-        if self.course:
-            solution = self.solution().items()
-            return {
-                name: make_stub(source.decode(), self.solution_folder / name).encode()
-                for name, source in solution
-            }
-        return read_tree(self.folder / "stubs")
+        if not self.course:
+            return read_tree(self.folder / "stubs")
+        stubs = self._stubs_of(solution := self.solution())
+        if self.settings.omit or self.settings.given:
+            path = self.folder / SETTINGS_FILE
+            return self._stubs_of(shortened(solution, modules_of(stubs), self.settings, path))
+        return stubs
 
-    def provided(self) -> dict[str, bytes]:
+    def _stubs_of(self, solution: Files) -> Files:
+        folder = self.solution_folder
+        return {name: make_stub(text.decode(), folder / name) for name, text in solution.items()}
+
+    def whole(self) -> "Assignment":
+        """With every function assigned. Keys and proofs cover all, whatever a course leaves out."""
+        return replace(self, settings=msgspec.structs.replace(self.settings, omit=[], given=[]))
+
+    def spawner(self, confined: bool = False, device: str = "cpu") -> Spawner:
+        return Spawner(self.settings.preload, self.settings.memory_mb, confined, device)
+
+    def provided(self) -> Files:
         return _read_files(self.folder, self.settings.provided)
 
 
-def _read_files(folder: Path, names: list[str]) -> dict[str, bytes]:
+def _read_files(folder: Path, names: list[str]) -> Files:
     for name in names:
         if not (folder / name).is_file():
             raise UserError(f"{folder / name} is missing. Restore it, or edit {SETTINGS_FILE}.")

@@ -14,7 +14,7 @@ def find_course(*near: Path) -> Course:
                 return Course(folder)
     raise UserError(
         "This is not a course. Run the command in the folder that holds assignments/ and "
-        "solutions/, or in an unpacked handout."
+        "solutions/, or in an unpacked handout. `autograder init DIR` makes a new course."
     )
 
 

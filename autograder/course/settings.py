@@ -45,6 +45,9 @@ class Settings(Table, frozen=True):
     files: Annotated[list[PythonFile], Meta(min_length=1)]
     # Written into bundles, whose folder may be called anything.
     name: str = ""
+    # Functions and classes that are not assigned: left out, or handed out already written.
+    omit: list[str] = []
+    given: list[str] = []
     provided: list[PythonFile] = []
     forbidden_imports: list[str] = []
     # Packages beyond numpy, and the modules to import once before workers fork.

@@ -1,11 +1,11 @@
 """Grades a class."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from msgspec.structs import replace
 
-from autograder.files import ENGINE, digest, read_tree
-from autograder.grading.pool import Job, Pool
+from autograder.files import digest, engine_digest
+from autograder.grading.pool import Graders, Job
 from autograder.grading.records import Record, Records
 from autograder.grading.result import Result
 from autograder.grading.submission import Grader
@@ -18,13 +18,16 @@ Pending = tuple[Submission, str, HandedIn]
 
 
 def grade_class(
-    job: Job, submissions: list[Submission], records: Records, jobs: int
+    job: Job, submissions: list[Submission], records: Records, start: Callable[[int], Graders]
 ) -> Iterator[Submission]:
-    """Save each submission's record, and yield the submission as soon as that is there."""
+    """Save each submission's record, and yield the submission as soon as that is there.
+
+    `start(count)` gives the graders for that many submissions.
+    """
     keys = [key.digest for key in grading_keys(job.assignment, job.seed) if key]
     # These act on a finished result, so changing them needs no code to run again.
     settings = replace(job.assignment.settings, late=None, timezone="", attempts_per_day=None)
-    rules = digest(keys, settings, job.device, job.confined, read_tree(ENGINE))
+    rules = digest(keys, settings, job.device, job.confined, engine_digest())
 
     def read(submission: Submission) -> Pending:
         handed_in = HandedIn(problem=submission.held, held=True)
@@ -40,7 +43,9 @@ def grade_class(
             yield submission
         else:
             missing.append(submission)
-    with Pool(job, max(1, min(jobs, len(missing)))) as pool:
+    if not missing:
+        return
+    with start(len(missing)) as pool:
         for (submission, inputs, handed_in), result in pool.map(_grade, map(read, missing)):
             code = {
                 name: content[:MAX_CODE_SHOWN].decode("utf-8-sig", errors="replace")

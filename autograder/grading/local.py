@@ -2,8 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -11,39 +10,41 @@ from autograder.checks.definition import Check
 from autograder.checks.failure import Failure
 from autograder.course.assignment import Assignment
 from autograder.errors import UserError
+from autograder.files import Files
 from autograder.grading.attempt import Trial
-from autograder.grading.submission import Grader, Marking
-from autograder.intake.choose import read_submission
-from autograder.key.store import public_keys
+from autograder.grading.submission import Grader
+from autograder.intake.choose import HandedIn, read_submission
+from autograder.key.store import assigned_suite, public_keys
+from autograder.sandbox.spawner import Spawner
 from autograder.sandbox.worker import ProcessWorker
 from autograder.trials.session import Session
-from autograder.trials.suite import Suite, spawner_for
 
 
-@contextmanager
-def local_marking(
-    assignment: Assignment, folder: Path, device: str = "cpu"
-) -> Iterator[tuple[Marking, list[str]]]:
-    """The marking of the code in `folder`, and notes on which files were taken."""
-    with spawner_for(assignment, device=device) as spawner:
-        handed_in = read_submission(assignment, [(folder.resolve(), "")])
-        if handed_in.problem:
-            raise UserError(" ".join([*handed_in.notes, handed_in.problem]))
-        suite = Suite.load(assignment, device)
-        grader = Grader(suite, public_keys(assignment), partial(ProcessWorker, spawner))
-        with Marking(grader, handed_in.files) as marking:
-            yield marking, handed_in.notes
+def local_grader(assignment: Assignment, spawner: Spawner, device: str = "cpu") -> Grader:
+    suite = assigned_suite(assignment, device)
+    return Grader(suite, public_keys(assignment), partial(ProcessWorker, spawner))
 
 
-def debug(marking: Marking, check: Check) -> None:
+def read_folder(assignment: Assignment, folder: Path) -> HandedIn:
+    return read_submission(assignment, [(folder.resolve(), "")])
+
+
+def own_work(assignment: Assignment, folder: Path) -> HandedIn:
+    work = read_folder(assignment, folder)
+    if work.problem:
+        raise UserError(" ".join([*work.notes, work.problem]))
+    return work
+
+
+def debug(grader: Grader, files: Files, check: Check) -> None:
     """Find the first case that fails, in this process, and run it again under pdb."""
     from autograder.sandbox.debugger import DebugWorker
 
-    keys, start = marking.grader.keys, os.getcwd()
+    keys, start = grader.keys, os.getcwd()
     cases = keys.public.checks[check.id].cases
     with tempfile.TemporaryDirectory() as scratch:
         debugger = partial(DebugWorker, scratch=Path(scratch))
-        session = Session(marking.suite, keys.public.modules, marking.files, debugger)
+        session = Session(grader.suite, keys.public.modules, files, debugger)
         session.begin(check)
         failed_at = Trial(session, check, cases, len(cases), credible=True).run().failed_at
         assert isinstance(session.worker, DebugWorker)

@@ -12,18 +12,19 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, Protocol, TypeVar
 
 from autograder.course.assignment import Assignment
+from autograder.course.bundled import bundled_root
 from autograder.errors import UserError
 from autograder.grading.submission import Grader
-from autograder.key.store import grading_keys
+from autograder.key.store import assigned_suite, grading_keys
 from autograder.sandbox.probe import prove_confinement
 from autograder.sandbox.worker import ProcessWorker
-from autograder.trials.suite import Suite, spawner_for
 
 Item = TypeVar("Item")
 T = TypeVar("T")
+WIDEN_SECONDS = 2
 
 
 @dataclass(frozen=True)
@@ -39,13 +40,41 @@ class Job:
 
     @contextmanager
     def grader(self) -> Iterator[Grader]:
-        with spawner_for(self.assignment, self.confined, self.device) as spawner:
-            suite = Suite.load(self.assignment, self.device)
+        with self.assignment.spawner(self.confined, self.device) as spawner:
+            suite = assigned_suite(self.assignment, self.device)
             keys = grading_keys(self.assignment, self.seed)
             if self.confined:
                 own = self.assignment.solution_folder, self.assignment.data_home
-                prove_confinement(spawner, [*own, *self.secrets])
+                bundled = [root / "solutions"] if (root := bundled_root()) else []
+                prove_confinement(spawner, [*own, *bundled, *self.secrets])
             yield Grader(suite, keys, partial(ProcessWorker, spawner), self.assignment.solution())
+
+
+class Graders(Protocol):
+    """A `Pool`, or a cluster."""
+
+    def __enter__(self) -> "Graders": ...
+
+    def __exit__(self, *details: Any) -> bool | None: ...
+
+    def map(
+        self, task: Callable[[Grader, Item], T], items: Iterable[Item]
+    ) -> Iterator[tuple[Item, T]]: ...
+
+
+def as_they_finish(
+    submit: Callable[[Item], Future[T]], items: Iterable[Item], width: Callable[[], int]
+) -> Iterator[tuple[Item, T]]:
+    """Reads only enough items ahead to keep `width()` graders busy."""
+    waiting = iter(items)
+    running: dict[Future[T], Item] = {}
+    while True:
+        for item in islice(waiting, max(0, 2 * width() - len(running))):
+            running[submit(item)] = item
+        if not running:
+            return
+        for future in wait(running, WIDEN_SECONDS, FIRST_COMPLETED).done:
+            yield running.pop(future), future.result()
 
 
 class Pool(ExitStack):
@@ -68,16 +97,9 @@ class Pool(ExitStack):
             context = multiprocessing.get_context("spawn")
             self._executor = ProcessPoolExecutor(self._jobs, context, _start_process, (self._job,))
             self.callback(self._executor.shutdown, cancel_futures=True)
-        waiting = iter(items)
-        running: dict[Future[T], Item] = {}
         try:
-            while True:
-                for item in islice(waiting, 2 * self._jobs - len(running)):
-                    running[self._executor.submit(_run_in_process, task, item)] = item
-                if not running:
-                    return
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
-                    yield running.pop(future), future.result()
+            submit = partial(self._executor.submit, partial(_run_in_process, task))
+            yield from as_they_finish(submit, items, lambda: self._jobs)
         except BrokenProcessPool:
             raise UserError(
                 "A grading process was killed, perhaps for lack of memory. Finished results are "

@@ -4,12 +4,13 @@ import itertools
 import math
 import time
 import traceback
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 
 from autograder.checks.definition import Check
 from autograder.checks.failure import Failure
+from autograder.files import Files
 from autograder.grading.attempt import Attempt, Trial
 from autograder.grading.borrowing import lend, lost_functions
 from autograder.grading.result import CheckResult, Outcome, Result
@@ -19,7 +20,6 @@ from autograder.key.model import Keys
 from autograder.trials.session import Session, StartWorker
 from autograder.trials.suite import Suite
 
-Files = Mapping[str, bytes]
 OUR_FAULT = "The grader failed here. This is not your mistake, and staff must grade it again."
 OUT_OF_TIME = "Not run: the time for the whole run was up. Mend what is slow, and submit again."
 # These quote nothing from the worker, and a second try would only double the wait.
@@ -110,12 +110,13 @@ class Marking(ExitStack):
             details = [("Problem", OUT_OF_TIME)]
             return check_result(self.suite, check, Outcome.SKIP, details, cause="deadline")
 
-        trial = self._trial(check, credible=not doubted)
         # Waiting for the same endless loop again would tell us nothing.
         hung = [each for each in self._results.values() if each.cause == "timeout"]
-        if lost_functions(check, hung, self.files) and (
-            borrowed := self._with_borrowing(trial, self._lost_before(check))
-        ):
+        must_borrow = lost_functions(check, hung, self.files)
+        if not must_borrow and self._matches_solution(check):
+            return score(self.suite, check, Attempt())
+        trial = self._trial(check, credible=not doubted)
+        if must_borrow and (borrowed := self._with_borrowing(trial, self._lost_before(check))):
             return borrowed
         attempt = self._attempt(trial)
         result = score(self.suite, check, attempt)
@@ -126,6 +127,17 @@ class Marking(ExitStack):
         first, names = ", ".join(dict.fromkeys(lost.values())), ", ".join(lost)
         attempt.details.insert(1, ("First", f"Fix {first} first: this check may rely on {names}."))
         return score(self.suite, check, replace(attempt, mistake=None))
+
+    def _matches_solution(self, check: Check) -> bool:
+        """The quick way to pass. Otherwise the check itself decides, in a fresh worker."""
+        by_key = [key.checks[check.id].scripts for key in self.grader.keys if key]
+        if not all(by_key):
+            return False
+        self.session.begin(check)
+        if all(script.is_matched_by(self.session) for script in itertools.chain(*by_key)):
+            return True
+        self.session.close()
+        return False
 
     def _lost_before(self, check: Check) -> dict[str, str]:
         earlier = itertools.takewhile(lambda other: other is not check, self.suite.checks.values())

@@ -17,16 +17,17 @@ from autograder.checks.failure import Evidence, Failure
 from autograder.checks.images import draw_sample
 from autograder.checks.show import SMALL_ARRAY, show_case
 from autograder.course.assignment import Course
-from autograder.course.stubs import public_names
+from autograder.course.definitions import definitions, modules_of, uses_of
 from autograder.errors import UserError
-from autograder.files import digest, write_whole
+from autograder.files import Files, digest, write_whole
 from autograder.key import drawing
-from autograder.key.edits import Files, Form, Mistake, load_forms, load_mistakes
+from autograder.key.edits import Form, Mistake, load_forms, load_mistakes
 from autograder.key.fingerprint import Fingerprint
 from autograder.key.model import CheckKey, Key, Recorded
 from autograder.sandbox.worker import ProcessWorker
+from autograder.trials.script import ScriptWriter
 from autograder.trials.session import Session, StartWorker
-from autograder.trials.suite import Suite, blame_author, spawner_for
+from autograder.trials.suite import Suite, blame_author
 from autograder.trials.tape import Recorder
 
 
@@ -37,8 +38,15 @@ class Builder(ExitStack):
         super().__init__()
         self.suite, self._start_worker = suite, start_worker
         self._solution = suite.assignment.solution()
-        self._modules = public_names(suite.assignment.stubs())
+        self._modules = modules_of(suite.assignment.stubs())
+        self._mentions = uses_of(self._solution, self._modules)
         self._reference = self.enter_context(self._session(self._solution))
+        # So that a solution that draws from a global generator disagrees with itself.
+        self._reference.seed = 1
+        # Plays the student, so that a script's handles are numbered as in a student's worker.
+        self._model_student = self.enter_context(
+            ScriptWriter(suite, self._modules, self._solution, start_worker)
+        )
         self._forms = [
             (form, self.enter_context(self._session(form.apply(self._solution))))
             for form in load_forms(suite.assignment)
@@ -55,21 +63,19 @@ class Builder(ExitStack):
             for mistake in mistakes
             for files in self._versions_of(mistake)
         ]
-        prints = {}
+        checks = {}
         for id, check in self.suite.checks.items():
             cases[id].sort(key=lambda recorded: sum(drawing.array_sizes(recorded.case)))
-            prints[id] = [each.fingerprint(check, cases[id]) for each in surveys if id in each.seen]
-        return Key(
-            name,
-            self._modules,
-            {id: CheckKey.pack(cases[id], prints[id], self._uses[id]) for id in cases},
-        )
+            prints = [each.fingerprint(check, cases[id]) for each in surveys if id in each.seen]
+            scripts = self._model_student.record(check, [each.requests for each in cases[id]])
+            checks[id] = CheckKey.pack(cases[id], prints, self._uses[id], scripts)
+        return Key(name, self._modules, checks)
 
     def _session(self, files: Files) -> Session:
         return Session(self.suite, self._modules, files, self._start_worker)
 
     def _checks_of(self, edit: Form) -> list[Check]:
-        names = edit.touches(self._solution, self._modules)
+        names = edit.touches(self._mentions, self._modules)
         return [check for id, check in self.suite.checks.items() if self._uses[id] & names]
 
     def _draw(self, check: Check, seed: int, public: bool) -> list[Recorded]:
@@ -83,35 +89,47 @@ class Builder(ExitStack):
         if len(drawn) < count:
             raise UserError(
                 f"{_place(check)}: only {len(drawn)} of {count} cases of {check.id} were suitable. "
-                "Draw what the check needs directly, so that `assume` rejects fewer."
+                "Draw what the check needs directly, so that `assume` and filters reject fewer."
             )
         return drawn
 
     def _record(self, check: Check, case: Case) -> Recorded:
-        answers = [self._answers(self._reference, check, case)]
+        answers = [self._answers(self._model_student, self._reference, check, case)]
+        self._uses[check.id] |= set(self._model_student.used)
         if check.id not in self._versions:
-            self._uses[check.id] = set(self._reference.used)
+            # Two calls in one worker disagree if the solution keeps count of its calls.
+            self._answers(self._reference, self._reference, check, case)
             self._versions[check.id] = [
                 session for form, session in self._forms if check in self._checks_of(form)
             ]
-        self._uses[check.id] |= set(self._reference.used)
         if answers[0]:
-            answers += [self._answers(version, check, case) for version in self._versions[check.id]]
-        return Recorded(case, answers)
+            answers += [self._answers(each, each, check, case) for each in self._versions[check.id]]
+        return Recorded(case, answers, self._model_student.requests)
 
-    def _answers(self, session: Session, check: Check, case: Case) -> list[object]:
-        session.begin(check)
-        recorder = Recorder(session)
+    def _answers(
+        self, student: Session, solution: Session, check: Check, case: Case
+    ) -> list[object]:
+        for session in dict.fromkeys((student, solution)):
+            session.begin(check)
+        recorder = Recorder(solution)
         try:
-            session.run(check, case, Code(recorder, session.names))
+            student.run(check, case, Code(recorder, solution.names))
         except Failure as failure:
             details = "".join(f"\n{label} {text}" for label, text in failure.explain())
             raise UserError(
                 f"{_place(check)}: the solution fails {check.id}. {failure.problem}{details}\n"
-                f"{show_case(case)}\nMend the solution or the check. A solution must give the "
-                "same result for the same arguments."
+                f"{show_case(case)}\nMend the check, or {self._last_used(student, solution)}. "
+                "A solution must give the same result for the same arguments: let it draw only "
+                "from a generator that the check passes as `Rng(seed)`."
             ) from None
         return recorder.answers
+
+    def _last_used(self, *sessions: Session) -> str:
+        for name in [name for session in sessions for name in reversed(session.used)][:1]:
+            file = f"{self._modules[name]}.py"
+            line = definitions(self._solution[file])[name].lineno
+            return f"{name} ({self.suite.assignment.solution_folder / file}, line {line})"
+        return "the solution"
 
     def _survey(
         self, mistake: Mistake, files: Files, cases: dict[str, list[Recorded]], seed: int
@@ -197,9 +215,9 @@ def main() -> None:
     root, name, seed, public, key_name, path = json.load(sys.stdin)
     drawing.hide_own_literals()
     try:
-        assignment = Course(Path(root)).assignment(name)
+        assignment = Course(Path(root)).assignment(name).whole()
         with (
-            spawner_for(assignment) as spawner,
+            assignment.spawner() as spawner,
             Builder(Suite.load(assignment), partial(ProcessWorker, spawner)) as builder,
         ):
             key = builder.build(seed, public, key_name)

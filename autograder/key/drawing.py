@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import hypothesis
 import numpy as np
 from hypothesis import HealthCheck, Phase, strategies
+from hypothesis.errors import Unsatisfiable
 
 from autograder.checks.definition import Check
 from autograder.checks.draw import Case, Draw, Unsuitable
@@ -17,6 +18,7 @@ T = TypeVar("T")
 SEARCH_BUDGET = 250
 # After this many examples, Hypothesis mostly makes near copies of earlier ones.
 ROUND = 10
+HOPELESS_ROUNDS = 10
 
 
 class _Found(Exception):
@@ -58,7 +60,9 @@ def _explore(seed: int, count: int, visit: Callable[[strategies.DataObject], Non
         with suppress(Unsuitable):
             visit(data)
 
-    run()
+    # The caller knows how many cases it got, and can say which check it was.
+    with suppress(Unsatisfiable):
+        run()
 
 
 def draw_cases(check: Check, seed: int, count: int, accept: Callable[[Case], T]) -> list[T]:
@@ -72,7 +76,7 @@ def draw_cases(check: Check, seed: int, count: int, accept: Callable[[Case], T])
             accepted[draw.number] = accept(case)
 
     for attempt in range(5 * count):
-        if len(accepted) < count:
+        if len(accepted) < count and (accepted or attempt < HOPELESS_ROUNDS):
             _explore(seed_for(check, seed) + attempt, min(ROUND, count + 1), visit)
     return list(accepted.values())
 

@@ -1,17 +1,18 @@
 """Other versions of a solution, written as small edits: mistakes, and permitted forms."""
 
-import ast
-import functools
+import itertools
+import sys
 from collections import Counter
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from autograder.course.assignment import Assignment
+from autograder.course.definitions import definitions
 from autograder.errors import UserError
+from autograder.files import Files
 from autograder.trials.suite import run_author_file
 
-Files = dict[str, bytes]
 NamedBy = Literal["values", "cases", "property"]
 
 
@@ -25,48 +26,43 @@ class Form:
     id: str
     where: str | tuple[str, ...]
     edits: Mapping[str, str]
+    place: str = field(default_factory=lambda: _caller(), init=False, compare=False)
 
     @property
     def names(self) -> tuple[str, ...]:
         return (self.where,) if isinstance(self.where, str) else self.where
 
     def apply(self, files: Files) -> Files:
-        texts = {file: source.decode() for file, source in files.items()}
         for old, new in self.edits.items():
-            spans = [
+            places = [
                 (file, start, end)
-                for file, text in texts.items()
-                for name, (start, end, _) in _definitions(text).items()
-                if name in self.names
+                for file, source in files.items()
+                for start, end in _spans(source, self.names)
+                for _ in range(source.count(old.encode(), start, end))
             ]
-            count = sum(texts[file].count(old, start, end) for file, start, end in spans)
-            if count != 1:
+            if len(places) != 1:
                 raise UserError(
-                    f"The edit {self.id!r} does not apply: {old!r} occurs {count} times in "
-                    f"{', '.join(self.names)}. Quote text that occurs there exactly once."
+                    f"{self.place}: the edit {self.id!r} does not apply: {old!r} occurs "
+                    f"{len(places)} times in {', '.join(self.names)}. Quote text that occurs "
+                    "there exactly once."
                 )
-            for file, start, end in spans:
-                text = texts[file]
-                texts[file] = text[:start] + text[start:end].replace(old, new) + text[end:]
+            [(file, start, end)] = places
+            source = files[file]
+            source = source[:start] + source[start:].replace(old.encode(), new.encode(), 1)
             try:
-                for text in texts.values():
-                    _definitions(text)
+                definitions(source)
             except SyntaxError as error:
-                raise UserError(f"The edit {self.id!r} gives a syntax error: {error}.") from None
-        return {file: text.encode() for file, text in texts.items()}
+                raise UserError(
+                    f"{self.place}: the edit {self.id!r} gives a syntax error ({error.msg}). "
+                    "Mend its new text."
+                ) from None
+            files = files | {file: source}
+        return files
 
-    def touches(self, files: Files, public: Collection[str]) -> set[str]:
+    def touches(self, uses: Mapping[str, set[str]], public: Collection[str]) -> set[str]:
         """The public names that are edited, directly or through the solution's own helpers."""
-        mentions = {
-            name: used
-            for source in files.values()
-            for name, (_, _, used) in _definitions(source.decode()).items()
-        }
-        reached = set(self.names)
-        for _ in mentions:
-            helpers = reached.difference(public)
-            reached |= {name for name, used in mentions.items() if used & helpers}
-        return reached.intersection(public)
+        helpers = set(self.names).difference(public)
+        return {name for name in public if name in self.names or uses[name] & helpers}
 
 
 @dataclass(frozen=True)
@@ -85,21 +81,20 @@ class Mistake(Form):
     needs_training: bool = False
 
 
-@functools.lru_cache(maxsize=16)
-def _definitions(source: str) -> dict[str, tuple[int, int, set[str]]]:
-    """Where each top-level function and class starts and ends, and the names that it mentions."""
-    offsets = [0]
-    for line in source.splitlines(keepends=True):
-        offsets.append(offsets[-1] + len(line))
-    return {
-        node.name: (
-            offsets[node.lineno - 1],
-            offsets[node.end_lineno or node.lineno],
-            {part.id for part in ast.walk(node) if isinstance(part, ast.Name)},
-        )
-        for node in ast.parse(source).body
-        if isinstance(node, ast.FunctionDef | ast.ClassDef)
-    }
+def _caller() -> str:
+    """The file and line at which an edit is being written down."""
+    frame = sys._getframe(3)
+    return f"{frame.f_code.co_filename}, line {frame.f_lineno}"
+
+
+def _spans(source: bytes, names: Collection[str]) -> list[tuple[int, int]]:
+    """Where each of these definitions starts and ends."""
+    offsets = [0, *itertools.accumulate(map(len, source.splitlines(keepends=True)))]
+    return [
+        (offsets[node.lineno - 1], offsets[node.end_lineno or node.lineno])
+        for name, node in definitions(source).items()
+        if name in names
+    ]
 
 
 def _load(assignment: Assignment, name: str) -> list[Any]:

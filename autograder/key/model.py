@@ -9,6 +9,7 @@ from autograder.checks.code import Code
 from autograder.checks.draw import Case
 from autograder.key.fingerprint import Fingerprint
 from autograder.sandbox import wire
+from autograder.trials.script import Script
 from autograder.trials.session import Session
 from autograder.trials.tape import Replay
 
@@ -18,6 +19,8 @@ class Recorded(NamedTuple):
 
     case: Case
     answers: list[list[Any]]
+    # While the key is built: this case's part of the check's script, if it can have one.
+    requests: list[bytes] | None = None
 
     def solution(self, session: Session, form: int = 0) -> Code:
         return Code(Replay(self.answers[form]), session.names)
@@ -28,11 +31,14 @@ class CheckKey(msgspec.Struct, dict=True):
     packed_fingerprints: bytes
     # The names that the check calls itself.
     uses: list[str]
+    scripts: list[Script]
 
     @classmethod
-    def pack(cls, cases: list[Recorded], prints: list[Fingerprint], uses: set[str]) -> "CheckKey":
-        packed_cases = wire.encode([list(case) for case in cases])
-        return cls(packed_cases, msgspec.msgpack.encode(prints), sorted(uses))
+    def pack(
+        cls, cases: list[Recorded], prints: list[Fingerprint], uses: set[str], scripts: list[Script]
+    ) -> "CheckKey":
+        packed_cases = wire.encode([[each.case, each.answers] for each in cases])
+        return cls(packed_cases, msgspec.msgpack.encode(prints), sorted(uses), scripts)
 
     @cached_property
     def cases(self) -> list[Recorded]:

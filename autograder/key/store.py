@@ -15,6 +15,7 @@ from autograder.errors import UserError
 from autograder.files import ENGINE, boot_code, digest, read_tree
 from autograder.key.model import Key, Keys
 from autograder.sandbox.spawner import ONE_THREAD
+from autograder.trials.suite import Suite
 
 PUBLIC_SEED = 0
 _SHAPING_PACKAGES = ("checks", "datasets", "key", "sandbox", "trials")
@@ -36,7 +37,7 @@ def key_path(assignment: Assignment, seed: int | None) -> Path:
         seed,
         settings.dataset,
         settings.forbidden_imports,
-        packed_path(settings.dataset, course.root).read_bytes(),
+        settings.dataset and packed_path(settings.dataset, course.root).read_bytes(),
         (assignment.folder / "checks.py").read_bytes(),
         assignment.solution(),
         assignment.provided(),
@@ -74,19 +75,39 @@ def public_keys(assignment: Assignment) -> Keys:
     return Keys(read_key(path))
 
 
-def grading_keys(assignment: Assignment, seed: int | None = None) -> Keys:
-    """Both keys. `seed` stands in for the course's secret one."""
+def secret_key_path(assignment: Assignment, seed: int | None) -> Path:
+    """`seed` stands in for the course's secret one."""
     if assignment.course is None:
-        return Keys(*(read_key(assignment.folder / name) for name in (PUBLIC_FILE, SECRET_FILE)))
-    seed = assignment.course.secret_seed() if seed is None else seed
-    return Keys(read_key(key_path(assignment, None)), read_key(key_path(assignment, seed)))
+        return assignment.folder / SECRET_FILE
+    return key_path(assignment, assignment.course.secret_seed() if seed is None else seed)
+
+
+def grading_keys(assignment: Assignment, seed: int | None = None) -> Keys:
+    return Keys(public_keys(assignment).public, read_key(secret_key_path(assignment, seed)))
 
 
 def prepare_keys(assignments: list[Assignment], seed: int | None, jobs: int) -> None:
-    """Build the missing keys of several assignments side by side."""
-    orders: list[tuple[Assignment, int | None]] = [(each, None) for each in assignments]
-    for each in assignments:
-        assert each.course
-        orders.append((each, each.course.secret_seed() if seed is None else seed))
+    """Build the missing keys of several assignments side by side, the slow ones first."""
     with ThreadPoolExecutor(jobs) as pool:
-        list(pool.map(lambda order: key_path(*order), orders))
+        builds = [pool.submit(key_path, each, None) for each in assignments]
+        builds += [pool.submit(secret_key_path, each, seed) for each in assignments]
+    for build in builds:
+        build.result()
+
+
+def assigned_suite(assignment: Assignment, device: str = "cpu") -> Suite:
+    """The checks of what is assigned. The key knows which functions each check calls."""
+    suite = Suite.load(assignment, device)
+    omitted, given = set(assignment.settings.omit), set(assignment.settings.given)
+    if not omitted | given:
+        return suite
+    key = public_keys(assignment).public
+    lost: set[str] = set()
+    kept = []
+    for id, check in suite.checks.items():
+        uses = set(key.checks[id].uses)
+        if uses & omitted or lost.intersection(check.needs):
+            lost.add(id)
+        elif uses - given:
+            kept.append(id)
+    return suite.only(kept)

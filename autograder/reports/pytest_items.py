@@ -8,25 +8,28 @@ import pytest
 
 from autograder.course.assignment import Assignment
 from autograder.errors import UserError
-from autograder.grading.local import local_marking
+from autograder.grading.local import local_grader, own_work
 from autograder.grading.result import Outcome
 from autograder.grading.submission import Marking
+from autograder.key.store import assigned_suite
 from autograder.reports import text
-from autograder.trials.suite import Suite
 
 
 def make_tests(folder: Path) -> tuple[Any, Callable[..., None]]:
     """A fixture, which must be named `marking`, and the test that uses it."""
     try:
-        suite = Suite.load(Assignment.from_bundle(folder))
+        assignment = Assignment.from_bundle(folder)
+        suite = assigned_suite(assignment)
     except UserError as error:
         raise pytest.Collector.CollectError(str(error)) from None
 
     @pytest.fixture(scope="module")
     def marking() -> Iterator[Marking]:
         try:
-            with local_marking(suite.assignment, folder) as (marking, _):
-                yield marking
+            with assignment.spawner() as spawner:
+                files = own_work(assignment, folder).files
+                with Marking(local_grader(assignment, spawner), files) as marking:
+                    yield marking
         except UserError as error:
             pytest.exit(str(error), returncode=1)
 

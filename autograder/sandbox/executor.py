@@ -20,8 +20,10 @@ import numpy as np
 import numpy.random
 
 from autograder.sandbox import meters, protocol, wire
+from autograder.sandbox.channel import WireError
 from autograder.sandbox.imports import Importer, StandIn
 from autograder.sandbox.protocol import Raised, Setup
+from autograder.sandbox.transcript import TranscriptWriter
 from autograder.sandbox.wire import Callback, Ref, Rng
 
 MAX_ITEMS = 1_000_000
@@ -58,14 +60,17 @@ class Tools:
     set_item = staticmethod(operator.setitem)
     peak_bytes = staticmethod(meters.peak_bytes)
 
-    def __init__(self, folder: str, forbidden: list[str]) -> None:
-        self.folder = folder
+    def __init__(
+        self, folder: str, forbidden: list[str], perform: Callable[[bytes], object]
+    ) -> None:
+        self.folder, self.perform = folder, perform
         self.kept: list[Any] = []
         self.importer = Importer(folder, forbidden)
         self.importer.install()
         self.count_steps = partial(meters.count_steps, folder)
 
-    def same(self, value: Any) -> Any:
+    @staticmethod
+    def same(value: Any) -> Any:
         return value
 
     def apply(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
@@ -79,15 +84,15 @@ class Tools:
         finally:
             self.importer.importing = False
 
-    def reset(self) -> None:
+    def reset(self, seed: int = 0) -> None:
         """Undo the usual ways in which one check could affect the next."""
         self.kept.clear()
         os.chdir(self.folder)
-        random.seed(0)
-        np.random.seed(0)
+        random.seed(seed)
+        np.random.seed(seed)
         np.seterr(all="ignore")
         if (torch := sys.modules.get("torch")) and not isinstance(torch, StandIn):
-            torch.manual_seed(0)
+            torch.manual_seed(seed)
 
     def replace(self, original: Any, substitute: Any, methods: Callable[..., Any]) -> None:
         """Make every use of one of the submission's functions call `substitute`.
@@ -128,7 +133,7 @@ class Executor:
         for name, content in setup.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_bytes(content)
-        self.tools = Tools(f"{folder}{os.sep}", setup.forbidden)
+        self.tools = Tools(f"{folder}{os.sep}", setup.forbidden, self._perform)
         self.exchange = exchange
         self.printed = Printed()
 
@@ -136,12 +141,7 @@ class Executor:
         importer = self.tools.importer
         importer.violation = None
         try:
-            _, target, args, keep = wire.decode(request, self._revive)
-            result = self.run(target, args)
-            if keep == protocol.KEEP_ALL:
-                result = self._keep(result)
-            elif keep == protocol.KEEP_LAST and isinstance(result, tuple | list) and result:
-                result = (*result[:-1], self._keep(result[-1]))
+            _, result = self._call(request)
             reply = wire.encode([protocol.RETURN, result, self.printed.take()], self._substitute)
             if importer.violation:
                 raise importer.violation
@@ -152,6 +152,27 @@ class Executor:
 
     def run(self, target: Callable[..., Any], args: list[Any]) -> Any:
         return target(*args)
+
+    def _call(self, request: bytes) -> tuple[Any, Any]:
+        """What was called, and its result."""
+        _, target, args, keep = wire.decode(request, self._revive)
+        result = self.run(target, args)
+        if keep == protocol.KEEP_ALL:
+            result = self._keep(result)
+        elif keep == protocol.KEEP_LAST and isinstance(result, tuple | list) and result:
+            result = (*result[:-1], self._keep(result[-1]))
+        return target, result
+
+    def _perform(self, script: bytes) -> tuple[bytes, bytes]:
+        """Make the calls of every case, and give the transcript of their results."""
+        writer, read_back = TranscriptWriter(self._substitute), self.tools.same
+        for requests in msgspec.msgpack.decode(script):
+            self.tools.kept.clear()
+            for request in requests:
+                target, result = self._call(request)
+                # An argument that is read back must not have changed by a single bit.
+                writer.add(result, exactly=target is read_back)
+        return writer.finish()
 
     def describe(self, error: BaseException) -> Raised:
         folder = self.tools.folder
@@ -190,7 +211,7 @@ class Executor:
         elif marker.root == protocol.TOOLS:
             root = self.tools
         else:
-            root = importlib.import_module(marker.root)
+            root = sys.modules.get(marker.root) or importlib.import_module(marker.root)
             if not hasattr(root, marker.path[0]):
                 raise NotDefined(f"{marker.root}.py does not define {marker.path[0]}")
         return reduce(getattr, marker.path, root)
@@ -221,6 +242,6 @@ class Executor:
         if isinstance(value, Iterable) or hasattr(type(value), "__getitem__"):
             items = list(itertools.islice(value, MAX_ITEMS))
             if len(items) == MAX_ITEMS:
-                raise wire.WireError(f"it has more than {MAX_ITEMS - 1:,} items")
+                raise WireError(f"it has more than {MAX_ITEMS - 1:,} items")
             return items
         return self._keep(value)

@@ -17,6 +17,7 @@ from typing import NoReturn
 import msgspec
 
 from autograder.sandbox import protocol, scratch, wire
+from autograder.sandbox.channel import Channel
 from autograder.sandbox.executor import Executor
 from autograder.sandbox.protocol import Launch
 
@@ -27,7 +28,7 @@ Enter = Callable[[Path], Path]
 def work(pipes: list[int], folder: Path, launch: Launch, enter: Enter | None) -> NoReturn:
     """Answer calls until the grader hangs up."""
     try:
-        channel = wire.Channel(os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"))
+        channel = Channel(os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"))
 
         def exchange(message: bytes) -> bytes:
             channel.send(message)
@@ -40,7 +41,7 @@ def work(pipes: list[int], folder: Path, launch: Launch, enter: Enter | None) ->
         os.environ["USER"], tempfile.tempdir = "student", None
         setup = msgspec.convert(wire.decode(channel.receive()), protocol.Setup)
         executor = Executor(setup, folder, exchange)
-        sys.argv = [""]
+        sys.argv, sys.dont_write_bytecode = [""], True
         sys.stdout = sys.stderr = io.TextIOWrapper(
             executor.printed, encoding="utf-8", errors="replace", write_through=True
         )

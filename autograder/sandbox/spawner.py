@@ -15,15 +15,21 @@ from typing import Any
 import msgspec
 
 from autograder.files import boot_code
+from autograder.sandbox.channel import Channel
 from autograder.sandbox.confinement import macos
 from autograder.sandbox.protocol import SCRATCH, Launch
 from autograder.sandbox.scratch import remove
-from autograder.sandbox.wire import Channel
 
 # Workers run side by side, so each keeps to one thread. That also makes forking safe.
 _THREADS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "VECLIB_MAXIMUM_THREADS")
 ONE_THREAD = dict.fromkeys(_THREADS, "1")
-_INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "OPENBLAS_CORETYPE", "CUDA_VISIBLE_DEVICES")
+_INHERITED = (
+    "CUDA_VISIBLE_DEVICES",
+    "LD_LIBRARY_PATH",
+    "OPENBLAS_CORETYPE",
+    "PYTHONDONTWRITEBYTECODE",
+    "SYSTEMROOT",
+)
 
 
 class SpawnError(Exception):
@@ -149,7 +155,7 @@ def _python(
     environment |= ONE_THREAD | {"PYTHONHASHSEED": "0", "MPLBACKEND": "Agg"}
     arguments = [msgspec.json.encode(launch).decode(), *launch.libraries]
     return subprocess.Popen(
-        [*prefix, sys.executable, "-B", "-c", boot_code("autograder.sandbox.serve"), *arguments],
+        [*prefix, sys.executable, "-c", boot_code("autograder.sandbox.serve"), *arguments],
         env=environment,
         cwd=folder,
         stderr=subprocess.PIPE,

@@ -1,20 +1,18 @@
 """What crosses the pipe: a MessagePack header and raw array bytes, never a pickle."""
 
-import math
+import functools
 import struct
-from collections.abc import Callable
-from dataclasses import dataclass
-from typing import IO, Any
+from collections.abc import Callable, Iterable
+from typing import Any
 
 import msgspec
 import numpy as np
 from msgspec.msgpack import Ext
 
-MAX_HEADER_BYTES = 4 << 20
-MAX_ARRAY_BYTES = 64 << 20
+from autograder.sandbox.channel import SIZES, WireError, check_sizes
+
 MAX_DEPTH = 24
 
-_SIZES = struct.Struct("<II")
 _ARRAY, _TUPLE, _REF, _CALLBACK, _RNG = range(5)
 _DTYPES = [np.dtype(code) for code in "? i1 i2 i4 i8 u1 u2 u4 u8 f2 f4 f8 c8 c16".split()]  # noqa: SIM905
 _DTYPE_CODES = {dtype: code for code, dtype in enumerate(_DTYPES)}
@@ -22,12 +20,7 @@ _PLAIN = {type(None), bool, float, str, bytes}
 _pack = msgspec.msgpack.Encoder().encode
 
 
-class WireError(Exception):
-    """A value that cannot be sent, or bytes that are not a message."""
-
-
-@dataclass(frozen=True)
-class Ref:
+class Ref(msgspec.Struct, frozen=True):
     """Something that lives in a worker: a module or a kept value, then attributes of it."""
 
     root: str | int
@@ -35,15 +28,13 @@ class Ref:
     type_name: str = ""
 
 
-@dataclass(frozen=True)
-class Callback:
+class Callback(msgspec.Struct, frozen=True):
     """A function that stays with the grader."""
 
     number: int
 
 
-@dataclass(frozen=True)
-class Rng:
+class Rng(msgspec.Struct, frozen=True):
     """Arrives in the worker as `np.random.default_rng(seed)`."""
 
     seed: int
@@ -56,35 +47,48 @@ def _refuse(value: object) -> Any:
 def encode(value: Any, substitute: Callable[[Any], Any] = _refuse) -> bytes:
     """One message. `substitute` turns anything that is not plain data into something that is."""
     arrays: list[bytes] = []
+    header = _pack(_flatten([value], 0, arrays, substitute)[0])
+    body = b"".join(arrays)
+    check_sizes(len(header), len(body))
+    return SIZES.pack(len(header), len(body)) + header + body
 
-    def flatten(item: Any, depth: int) -> Any:
+
+def _flatten(
+    items: Iterable[Any], depth: int, arrays: list[bytes], substitute: Callable[[Any], Any]
+) -> list[Any]:
+    """The items as MessagePack takes them, with the bytes of their arrays set aside."""
+    flat = []
+    for item in items:
         kind = type(item)
         if kind in _PLAIN or (kind is int and -(2**63) <= item < 2**64):
-            return item
-        if (kind is np.ndarray or isinstance(item, np.generic)) and item.dtype in _DTYPE_CODES:
+            pass
+        elif (kind is np.ndarray or isinstance(item, np.generic)) and item.dtype in _DTYPE_CODES:
             arrays.append(item.tobytes())
-            return Ext(_ARRAY, _pack((_DTYPE_CODES[item.dtype], *item.shape)))
-        if depth > MAX_DEPTH:
+            item = _array_header(item.dtype, item.shape)
+        elif kind is Ref:
+            item = Ext(_REF, _pack((item.root, item.path, item.type_name)))
+        elif depth > MAX_DEPTH:
             raise WireError(f"it is nested more than {MAX_DEPTH} deep")
-        depth += 1
-        if kind is list:
-            return [flatten(entry, depth) for entry in item]
-        if kind is tuple:
-            return Ext(_TUPLE, _pack([flatten(entry, depth) for entry in item]))
-        if kind is dict:
-            return {_plain_key(key): flatten(entry, depth) for key, entry in item.items()}
-        if kind is Ref:
-            return Ext(_REF, _pack((item.root, item.path, item.type_name)))
-        if kind is Callback:
-            return Ext(_CALLBACK, _pack(item.number))
-        if kind is Rng:
-            return Ext(_RNG, _pack(item.seed))
-        return flatten(substitute(item), depth)
+        elif kind is list:
+            item = _flatten(item, depth + 1, arrays, substitute)
+        elif kind is tuple:
+            item = Ext(_TUPLE, _pack(_flatten(item, depth + 1, arrays, substitute)))
+        elif kind is dict:
+            values = _flatten(item.values(), depth + 1, arrays, substitute)
+            item = dict(zip(map(_plain_key, item), values, strict=True))
+        elif kind is Callback:
+            item = Ext(_CALLBACK, _pack(item.number))
+        elif kind is Rng:
+            item = Ext(_RNG, _pack(item.seed))
+        else:
+            [item] = _flatten([substitute(item)], depth + 1, arrays, substitute)
+        flat.append(item)
+    return flat
 
-    header = _pack(flatten(value, 0))
-    sizes = len(header), sum(map(len, arrays))
-    _check_sizes(*sizes)
-    return b"".join([_SIZES.pack(*sizes), header, *arrays])
+
+@functools.lru_cache(maxsize=4096)
+def _array_header(dtype: np.dtype[Any], shape: tuple[int, ...]) -> Ext:
+    return Ext(_ARRAY, _pack((_DTYPE_CODES[dtype], *shape)))
 
 
 def _plain_key(key: Any) -> Any:
@@ -92,37 +96,37 @@ def _plain_key(key: Any) -> Any:
     return key if type(key) in (int, float, str, bool) else repr(key)
 
 
-def _check_sizes(header: int, arrays: int) -> None:
-    if header > MAX_HEADER_BYTES or arrays > MAX_ARRAY_BYTES:
-        raise WireError(f"it is too large ({(header + arrays) >> 20} MB)")
-
-
+_unpack = msgspec.msgpack.decode
 _read_integers = msgspec.msgpack.Decoder(list[int]).decode
 _read_integer = msgspec.msgpack.Decoder(int).decode
 _read_ref = msgspec.msgpack.Decoder(tuple[str | int, tuple[str, ...], str]).decode
 
 
+@functools.lru_cache(maxsize=4096)
+def _read_array_header(data: bytes) -> tuple[tuple[int, ...], np.dtype[Any]]:
+    dtype, *shape = _read_integers(data)
+    if min((dtype, *shape)) < 0 or len(shape) > 32 or len(data) > 300:
+        raise ValueError("bad array header")
+    return tuple(shape), _DTYPES[dtype]
+
+
 class _Reader:
     """Decodes one header, taking its arrays in order so that no byte is used twice."""
 
+    depth = 0
+
     def __init__(self, message: bytes, offset: int, revive: Callable[[Any], Any]) -> None:
         self.message, self.offset, self.revive = message, offset, revive
-        self.depth = 0
-
-    def unpack(self, data: memoryview) -> Any:
-        return msgspec.msgpack.decode(data, ext_hook=self.extension)
 
     def extension(self, code: int, data: memoryview) -> Any:
         if code == _ARRAY:
-            dtype, *shape = _read_integers(data)
-            if min((dtype, *shape)) < 0 or len(shape) > 32:
-                raise ValueError("bad array header")
-            array = np.frombuffer(self.message, _DTYPES[dtype], math.prod(shape), self.offset)
+            shape, dtype = _read_array_header(bytes(data))
+            array = np.ndarray(shape, dtype, self.message, self.offset)
             self.offset += array.nbytes
-            return array.reshape(shape).copy() if shape else array[0]
+            return array.copy() if shape else array[()]
         if code == _TUPLE and self.depth <= MAX_DEPTH:
             self.depth += 1
-            entries = tuple(self.unpack(data))
+            entries = tuple(_unpack(data, ext_hook=self.extension))
             self.depth -= 1
             return entries
         if code == _REF:
@@ -137,10 +141,10 @@ class _Reader:
 def decode(message: bytes, revive: Callable[[Any], Any] = lambda marker: marker) -> Any:
     """The value in a message, whoever wrote it. `revive` sees each Ref, Callback and Rng."""
     try:
-        header_size, array_size = _SIZES.unpack_from(message)
-        start = _SIZES.size + header_size
+        header_size, array_size = SIZES.unpack_from(message)
+        start = SIZES.size + header_size
         reader = _Reader(message, start, revive)
-        value = reader.unpack(memoryview(message)[_SIZES.size : start])
+        value = _unpack(message[SIZES.size : start], ext_hook=reader.extension)
         if not reader.offset == start + array_size == len(message):
             raise ValueError("sizes disagree")
         return value
@@ -154,29 +158,3 @@ def decode(message: bytes, revive: Callable[[Any], Any] = lambda marker: marker)
         RecursionError,
     ) as error:
         raise WireError("it is not a valid message") from error
-
-
-class Channel:
-    """Whole messages over a pair of pipes. Raises EOFError once the other side is gone."""
-
-    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes]) -> None:
-        self.incoming, self.outgoing = incoming, outgoing
-
-    def send(self, message: bytes) -> None:
-        try:
-            self.outgoing.write(message)
-            self.outgoing.flush()
-        except OSError as error:
-            raise EOFError from error
-
-    def receive(self) -> bytes:
-        prefix = self._read(_SIZES.size)
-        sizes = _SIZES.unpack(prefix)
-        _check_sizes(*sizes)
-        return prefix + self._read(sum(sizes))
-
-    def _read(self, count: int) -> bytes:
-        data = self.incoming.read(count)
-        if len(data) < count:
-            raise EOFError
-        return data

@@ -10,6 +10,7 @@ from typing import Any
 import msgspec
 
 from autograder.sandbox import protocol, wire
+from autograder.sandbox.channel import WireError
 from autograder.sandbox.protocol import Raised, Setup
 from autograder.sandbox.spawner import Spawner, SpawnError
 from autograder.sandbox.watchdog import Limits, Watchdog
@@ -32,6 +33,18 @@ class WorkerLost(Exception):
     def __init__(self, cause: str, detail: str = "") -> None:
         super().__init__(f"{cause} {detail}".strip())
         self.cause, self.detail = cause, detail
+
+
+class _Reply(msgspec.Struct, array_like=True):
+    kind: int
+    value: Any
+    printed: str
+
+
+class _CallBack(msgspec.Struct, array_like=True):
+    number: int
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
 
 
 def tool(name: str) -> Ref:
@@ -96,12 +109,12 @@ class Worker(ABC):
     def _read(self, message: bytes) -> tuple[int, Any]:
         try:
             reply = wire.decode(self.exchange(message))
-            kind, value, printed = msgspec.convert(reply, tuple[int, Any, str])
+            kind, value, printed = msgspec.structs.astuple(msgspec.convert(reply, _Reply))
             if kind == protocol.RAISE:
                 value = msgspec.convert(value, Raised)
             elif kind != protocol.RETURN:
-                value = msgspec.convert(value, tuple[int, tuple[Any, ...], dict[str, Any]])
-        except (wire.WireError, msgspec.ValidationError):
+                value = msgspec.structs.astuple(msgspec.convert(value, _CallBack))
+        except (WireError, msgspec.ValidationError):
             self.close()
             raise WorkerLost("crash", "it wrote to the grader's pipe") from None
         if printed:
@@ -112,7 +125,7 @@ class Worker(ABC):
         if ref := getattr(value, "_ref", None):
             return ref
         if not callable(value):
-            raise wire.WireError(f"a {type(value).__name__} cannot cross the pipe")
+            raise WireError(f"a {type(value).__name__} cannot cross the pipe")
         self._callbacks.append(value)
         return Callback(len(self._callbacks) - 1)
 
@@ -129,7 +142,7 @@ class ProcessWorker(Worker):
         self.allow(START_LIMITS)
         try:
             self._read(wire.encode(msgspec.structs.asdict(setup)))
-        except (WorkerLost, wire.WireError) as error:
+        except (WorkerLost, WireError) as error:
             self.close()
             raise SpawnError(f"A worker did not start: {error}") from error
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
 
@@ -23,10 +24,14 @@ from autograder.trials.suite import Suite
 T = TypeVar("T")
 StartWorker = Callable[[Setup], Worker]
 IMPORT_SECONDS = 10
+SCRIPT_SHARE = 0.2
 
 
 class Session:
     """Use as a context manager. Whatever goes wrong in the worker arrives as a `Failure`."""
+
+    # What the global generators are seeded with before each check.
+    seed = 0
 
     def __init__(
         self,
@@ -61,7 +66,7 @@ class Session:
         # Why a worker that had only imported the files was already unusable.
         self._spoilt: Failure | None = None
 
-    def __enter__(self) -> "Session":
+    def __enter__(self: T) -> T:
         return self
 
     def __exit__(self, *_: object) -> None:
@@ -84,7 +89,7 @@ class Session:
         self._allow(self.suite.limits(check))
         self._spoilt = None
         try:
-            self.call(tool("reset"), (), KEEP_NOTHING)
+            self.call(tool("reset"), [self.seed], KEEP_NOTHING)
         except Failure as failure:
             self.close()
             if self.fresh:
@@ -123,6 +128,17 @@ class Session:
             return self.worker.call(target, args, keep)
         except (CallRaised, WorkerLost) as error:
             raise self._failure(error, self.describe_call() or "Your code") from None
+
+    def perform(self, calls: bytes) -> Any:
+        """The transcript of a script's calls, or None if anything went wrong."""
+        assert self.worker
+        if self._spoilt or self._unimportable:
+            return None
+        # The check is run anyway if this takes too long, so do not wait for the whole limit.
+        self.worker.allow(replace(self._limits, seconds=self._limits.seconds * SCRIPT_SHARE))
+        with suppress(CallRaised, WorkerLost):
+            return self.worker.call(tool("perform"), [calls])
+        return None
 
     def remember(self, compute: Callable[[], T]) -> T:
         return compute()

@@ -1,7 +1,7 @@
 """An assignment's checks, with its settings applied."""
 
 import traceback
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -10,11 +10,12 @@ from typing import Any
 
 from autograder.checks.definition import Check, Checks
 from autograder.course.assignment import SETTINGS_FILE, Assignment
+from autograder.course.definitions import definitions
 from autograder.course.settings import CheckSettings
 from autograder.datasets.dataset import Dataset
 from autograder.datasets.sources import load_dataset
 from autograder.errors import UserError
-from autograder.sandbox.spawner import Spawner
+from autograder.sandbox.channel import WireError
 from autograder.sandbox.watchdog import Limits
 
 
@@ -29,7 +30,22 @@ def blame_author(path: Path, doing: str = "") -> Iterator[None]:
         stack = traceback.extract_tb(error.__traceback__)
         lines = [f", line {frame.lineno}" for frame in stack if frame.filename == str(path)]
         place = f"{path}{lines[-1] if lines else ''}"
-        raise UserError(f"{place}: {doing}{type(error).__name__}: {error}") from error
+        problem = f"{place}: {doing}{type(error).__name__}: {error}"
+        raise UserError(f"{problem}. {_fix(error, path)}".strip()) from error
+
+
+def _fix(error: Exception, path: Path) -> str:
+    if isinstance(error, WireError):
+        return (
+            "Pass numbers, text, numeric arrays, functions, `Rng(seed)`, or lists, tuples and "
+            "dicts of them. Make anything else in the worker, with `keep`."
+        )
+    if isinstance(error, NameError) and error.name in definitions(path.read_bytes()):
+        return (
+            f"{error.name} is defined further down. `needs` and `trusts` name only earlier "
+            "checks, so that there is no cycle: move it up, or remove one of the needs."
+        )
+    return ""
 
 
 def run_author_file(path: Path) -> dict[str, Any]:
@@ -38,11 +54,6 @@ def run_author_file(path: Path) -> dict[str, Any]:
     with blame_author(path):
         exec(compile(path.read_bytes(), path, "exec"), namespace)
     return namespace
-
-
-def spawner_for(assignment: Assignment, confined: bool = False, device: str = "cpu") -> Spawner:
-    settings = assignment.settings
-    return Spawner(settings.preload, settings.memory_mb, confined, device)
 
 
 @dataclass(frozen=True)
@@ -69,6 +80,19 @@ class Suite:
                 seconds=settings.seconds or checks[id].seconds,
             )
         return cls(assignment, checks, device)
+
+    def only(self, ids: Collection[str]) -> "Suite":
+        """These checks, which no longer depend on any other."""
+
+        def among(others: tuple[str, ...]) -> tuple[str, ...]:
+            return tuple(id for id in others if id in ids)
+
+        checks = {
+            id: replace(check, needs=among(check.needs), trusts=among(check.trusts))
+            for id, check in self.checks.items()
+            if id in ids
+        }
+        return replace(self, checks=checks)
 
     @cached_property
     def dataset(self) -> Dataset:

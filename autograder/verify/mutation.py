@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from autograder.course.stubs import BEGIN, END
-from autograder.key.edits import Files
+from autograder.files import Files
 
 _PAIRS: list[tuple[Any, Any]] = [
     *[(ast.Add, ast.Sub), (ast.Mult, ast.Div), (ast.And, ast.Or), (ast.Eq, ast.NotEq)],

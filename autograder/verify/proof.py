@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 
 from autograder.checks.definition import Check
 from autograder.course.assignment import Assignment
+from autograder.course.definitions import uses_of
+from autograder.files import Files
 from autograder.grading.pool import Pool
 from autograder.grading.result import CheckResult, Outcome
 from autograder.grading.submission import Grader
-from autograder.key.edits import Files, Form, Mistake, load_mistakes
+from autograder.key.edits import Form, Mistake, load_mistakes
 from autograder.trials.suite import Suite
 from autograder.verify.versions import correct_versions, trivial_versions
 
@@ -28,7 +30,7 @@ class Order:
 def checks_calling(grader: Grader, edit: Form, files: Files) -> list[Check]:
     """They may not borrow, which would first run every check before them."""
     key = grader.keys.public
-    names = edit.touches(files, key.modules)
+    names = edit.touches(uses_of(files, key.modules), key.modules)
     return [
         replace(check, borrows=())
         for id, check in grader.suite.checks.items()

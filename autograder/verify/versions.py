@@ -4,8 +4,8 @@ import ast
 from pathlib import Path
 
 from autograder.course.assignment import Assignment
-from autograder.files import read_tree, write_whole
-from autograder.key.edits import Files, load_forms, load_mistakes
+from autograder.files import Files, read_tree, write_whole
+from autograder.key.edits import load_forms, load_mistakes
 
 EXAMPLE_MISTAKES = 3
 

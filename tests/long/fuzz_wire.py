@@ -14,13 +14,14 @@ with atheris.instrument_imports(include=["autograder"]):
     from autograder.checks.failure import Failure
     from autograder.checks.show import show
     from autograder.sandbox import wire
+from autograder.sandbox.channel import WireError
 
 
 def try_message(data):
     # As it is, and with sizes that agree, so that most inputs get past the first test.
     split = int.from_bytes(data[:1], "little") % (len(data) + 1)
     for message in (data, struct.pack("<II", len(data) - split, split) + data):
-        with suppress(wire.WireError), np.errstate(all="ignore"):
+        with suppress(WireError), np.errstate(all="ignore"):
             value = wire.decode(message)
             show(value)
             try:

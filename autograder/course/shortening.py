@@ -1,0 +1,59 @@
+"""The `omit` and `given` settings, as edits of the marked solution."""
+
+import ast
+from collections.abc import Collection
+from pathlib import Path
+
+from autograder.course.definitions import Definition, uses_of
+from autograder.course.settings import Settings
+from autograder.course.stubs import BEGIN, END
+from autograder.errors import UserError
+from autograder.files import Files
+
+
+def shortened(solution: Files, public: Collection[str], settings: Settings, path: Path) -> Files:
+    """Without what is omitted, and with no markers round what is given. `path` is for errors."""
+    omit, given = set(settings.omit), set(settings.given)
+    uses = uses_of(solution, public)
+    if unknown := sorted((omit | given).difference(public)):
+        raise UserError(f"{path}: there is no {unknown[0]}. Choose from: {', '.join(public)}.")
+    if both := sorted(omit & given):
+        raise UserError(f"{path}: {both[0]} is in both `omit` and `given`. Keep it in one.")
+    if not set(public) - omit - given:
+        raise UserError(f"{path}: nothing is left to assign. Shorten `omit` or `given`.")
+    for name in public:
+        if name not in omit and (missing := sorted(uses[name] & omit)):
+            raise UserError(
+                f"{path}: {name} is built on {missing[0]}, which is omitted. Omit {name} too, "
+                f"or move {missing[0]} to `given`."
+            )
+    shown = given.union(*(uses[name].difference(public) for name in given))
+    return {file: _edit(source, omit, shown) for file, source in solution.items()}
+
+
+def _edit(source: bytes, omit: set[str], shown: set[str]) -> bytes:
+    lines = source.decode().splitlines()
+    for node in reversed(ast.parse(source).body):
+        start = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]) - 1
+        end = node.end_lineno or node.lineno
+        # A function's last marker comes after its last statement.
+        end += lines[end:] != [] and lines[end] != END and lines[end].strip() == END
+        if isinstance(node, Definition) and node.name in omit:
+            del lines[start:end]
+        elif isinstance(node, ast.ImportFrom) and omit & _bound_by(node):
+            node.names = [alias for alias in node.names if alias.name not in omit]
+            lines[start:end] = [ast.unparse(node)] if node.names else []
+        elif shown & _bound_by(node):
+            text = [line for line in lines[start:end] if line.strip() not in (BEGIN, END)]
+            is_marked = lines[:start].count(BEGIN) > lines[:start].count(END)
+            lines[start:end] = [END, "", "", *text, "", "", BEGIN] if is_marked else text
+    return "\n".join(lines).encode()
+
+
+def _bound_by(node: ast.stmt) -> set[str]:
+    if isinstance(node, Definition):
+        return {node.name}
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return {(alias.asname or alias.name).partition(".")[0] for alias in node.names}
+    names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}

@@ -1,0 +1,85 @@
+"""The quick way to pass gives the verdict that running the check would give."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from helpers import TOY_SOLUTION, toy_with
+
+from autograder.course.assignment import Course
+from autograder.grading.pool import Job
+from autograder.key.store import public_keys
+from autograder.sandbox.transcript import TranscriptWriter, margins
+from autograder.sandbox.worker import ProcessWorker
+
+CHECKS = "assignments/toy/checks.py"
+COMPARISON = "expect_close(student.double_total(x), solution.double_total(x))"
+
+
+def outcomes(toy, code):
+    """Each check's outcome, and the number of messages that it all took."""
+    sent = []
+
+    class Counting(ProcessWorker):
+        def exchange(self, message):
+            sent.append(message)
+            return super().exchange(message)
+
+    with Job(Course(toy.root).assignment("toy")).grader() as grader:
+        [spawner] = grader.start_worker.args
+        grader = replace(grader, start_worker=lambda setup: Counting(spawner, setup))
+        found = {r.id: r.outcome.value for r in grader.results({"toy.py": code.encode()})}
+    return found, len(sent)
+
+
+@pytest.mark.parametrize(
+    ("body", "outcome", "quick"),
+    [
+        ("return x * 0.1 * 20", "pass", True),
+        ("return 2 * x * (1 + 1e-7)", "pass", False),
+        ("return (2 * x).astype('f4')", "pass", False),
+        ("return list(2 * x)", "pass", False),
+        ("return 2 * x * (1 + 1e-5)", "fail", False),
+        ("return 2 * x[:, None]", "fail", False),
+        ("return 2 * x * (np.nan if len(x) == 5 else 1)", "fail", False),
+        ("CALLS.append(x)\nif len(CALLS) == 1: return x", "fail", False),
+        ("CALLS.append(x)\nif len(CALLS) == 75: return x", "fail", False),
+    ],
+)
+def test_only_rounding_passes_without_running_the_check(toy, body, outcome, quick):
+    found, messages = outcomes(toy, toy_with(body, top="CALLS = []"))
+    assert found["double_values"] == outcome
+    assert not quick or messages < 30
+
+
+def test_an_argument_changed_by_one_bit_is_found(toy):
+    toy.edit(CHECKS, "expect_close\n", "expect_close, expect_unchanged\n")
+    toy.edit(CHECKS, COMPARISON, "expect_unchanged(student.double, x=x)")
+    assert outcomes(toy, TOY_SOLUTION)[0]["both"] == "pass"
+    assert outcomes(toy, toy_with("x[0] = np.nextafter(x[0], 9)"))[0]["both"] == "fail"
+
+
+def test_a_script_never_holds_an_answer(toy):
+    toy.edit(CHECKS, COMPARISON, f"student.total(student.double(x)); {COMPARISON}")
+    checks = public_keys(Course(toy.root).assignment("toy")).public.checks
+    assert checks["double_values"].scripts and not checks["both"].scripts
+
+
+def transcript(*values):
+    writer = TranscriptWriter(repr)
+    for value in values:
+        writer.add(value)
+    return writer.finish()
+
+
+def test_a_transcript_tells_apart_all_that_a_check_may():
+    x = np.arange(2.0)
+    values = [x, x[None], x.astype("f4"), list(x), tuple(x), 1.0, 1, np.int64(1), True, None]
+    values += [{"a": 1.0}, {"b": 1.0}, [[1.0], 1.0], [[1.0, 1.0]], "list of 0", [], ()]
+    assert len({transcript(value)[0] for value in values}) == len(values)
+    assert transcript({"a": 1.0, "b": x}) == transcript({"b": x, "a": np.float64(1)})
+
+
+def test_margins_follow_each_arrays_own_size_and_keep_zeros():
+    allowed = margins(*transcript(np.array([0, 1e-20, 1.0]), np.empty(0), np.array([1e-20])))
+    np.testing.assert_allclose(allowed, [0, 1e-13, 1e-9, 1e-29], rtol=1e-3)
