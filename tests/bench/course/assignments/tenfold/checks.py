@@ -1,4 +1,4 @@
-"""The benchmark's checks. graders/properties.py mirrors them, so change both together."""
+"""The benchmark's checks. suites/properties.py mirrors them, so change both together."""
 
 from typing import Any
 
