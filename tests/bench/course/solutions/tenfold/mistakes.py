@@ -1,4 +1,4 @@
-"""One known mistake for each function."""
+"""At least one known mistake for each function."""
 
 from autograder.key.edits import Mistake
 
@@ -23,6 +23,13 @@ MISTAKES = [
         {"margins[rows, y] = 0": "pass"},
         "the true class has a margin too",
         "Sum over the wrong classes only.",
+    ),
+    Mistake(
+        "softmax-no-minus",
+        "softmax_loss",
+        {"loss = -log_probs": "loss = log_probs"},
+        "the data loss lacks its minus sign",
+        "The log of a probability is never positive.",
     ),
     Mistake(
         "softmax-half-penalty",
