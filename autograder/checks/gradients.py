@@ -48,7 +48,8 @@ class _Surface:
         rise = self.height(name, ahead * direction) - self.height(name, behind * direction)
         return rise / (ahead - behind)
 
-    def agrees(self, name: str, gradient: Array, direction: Array, size: float) -> bool:
+    def agrees(self, name: str, gradient: Array, direction: Array, out: Array) -> bool:
+        size = float(np.abs(self.dout * out).sum()) + 1
         claimed = float(np.vdot(gradient, direction))
         margin = 10 * tolerance_of(gradient) * float(np.linalg.norm(gradient))
         # The student's kinks need not be the solution's (dropout). One side is always clear.
@@ -68,7 +69,7 @@ def expect_gradients(
     backward: Backward | None = None,
     hint: str = "",
 ) -> None:
-    """Each input's gradient is that of the student's own forward pass, or else the solution's.
+    """Each input's gradient is the solution's, or else that of the student's own forward pass.
 
     Args:
         forward: `forward(code, **inputs)` gives `out, cache`; or, with no `backward`,
@@ -91,13 +92,13 @@ def expect_gradients(
         forward(student, **{name: directions[name] for name in at})
     gradients = _by_name(backward(student, dout, cache) if backward else cache, at)
     surface = _Surface(partial(forward, student), at, dout)
-    size = float(np.abs(dout * out).sum()) + 1
     for name, gradient in gradients.items():
-        if student._credible and surface.agrees(name, gradient, directions[name], size):
-            continue
+        # Either is enough, and the comparison that needs no more calls comes first.
         try:
             expect_close(gradient, recorded[name], f"d{name}", hint)
         except Failure as failure:
+            if student._credible and surface.agrees(name, gradient, directions[name], out):
+                continue
             if student._credible and gradient.size <= MAX_EXPLAINED:
                 failure.problem = f"d{name} is not the gradient of your own forward computation."
                 failure.explain = partial(_explain, surface, name, gradient)
@@ -123,7 +124,7 @@ def _by_name(gradients: Any, at: Inputs) -> Inputs:
 def _plan(
     solution: Code, forward: Forward, at: Inputs, backward: Backward | None
 ) -> tuple[Array, Inputs, Inputs]:
-    """The upstream gradient, a direction for each input, and the solution's gradients."""
+    """The upstream gradient, a direction for each input, and the solution's proven gradients."""
     rng = np.random.default_rng(int(digest(*(x.tobytes() for x in at.values())), 16))
     out, cache = forward(solution, **at)
     dout = np.asarray(rng.standard_normal(np.shape(out)) if backward else 1.0)
@@ -133,6 +134,8 @@ def _plan(
     for name, direction in directions.items():
         slopes = [surface.slope(name, direction, step, 0.0) for step in STEADY_STEPS]
         assume(np.ptp(slopes) <= 1e-2 * np.linalg.norm(gradients[name]) + 1e-7)
+        agrees = surface.agrees(name, gradients[name], direction, out)
+        expect(agrees, f"Its d{name} is not the gradient of its own forward computation.")
     return np.array(dout), directions, gradients
 
 

@@ -95,8 +95,8 @@ class Cluster(ExitStack):
 
     @cached_property
     def _client(self) -> Any:
-        # It would print a traceback for each fault that `map` explains.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        # Dask would log a traceback for each fault that `map` explains.
+        logging.disable(logging.CRITICAL)
         try:
             client = Client(self._address, timeout=CONNECT_SECONDS, set_as_default=False)
         except (OSError, ValueError) as error:
