@@ -37,6 +37,15 @@ def expect_each_close(got: Any, expected: Any, *names: str) -> None:
 # Edges
 
 
+def sobel_of(student: Code, image: Array) -> list[Array]:
+    result = student.sobel(image)
+    # One array, (2, H, W), unpacks as well as a pair does.
+    if isinstance(result, np.ndarray) and result.ndim == 3:
+        result = tuple(result)
+    gx, gy = unpack(result, "gx", "gy")
+    return [as_array(gx, "gx"), as_array(gy, "gy")]
+
+
 def float_images(draw: Draw) -> Case:
     return {"image": draw.normal(draw.size(1, 6), draw.size(1, 6))}
 
@@ -52,22 +61,22 @@ def uint8_images(draw: Draw) -> Case:
 @check(points=6, cases=float_images, count=MANY)
 def sobel_values(student: Code, solution: Code, image: Array) -> None:
     """sobel gives gx and gy at every pixel, the border included."""
-    expect_each_close(student.sobel(image), solution.sobel(image), "gx", "gy")
+    expect_each_close(sobel_of(student, image), solution.sobel(image), "gx", "gy")
 
 
 @check(points=1, cases=wide_images, count=FEW, needs=[sobel_values])
 def sobel_transposed(student: Code, image: Array) -> None:
     """Transposing the image swaps the roles of gx and gy."""
-    _, gy = unpack(student.sobel(image), "gx", "gy")
-    gx, _ = unpack(student.sobel(image.T.copy()), "gx", "gy")
-    expect_close(gx, as_array(gy, "gy").T, "gx of the transposed image, against your gy.T,")
+    _, gy = sobel_of(student, image)
+    gx, _ = sobel_of(student, image.T.copy())
+    expect_close(gx, gy.T, "gx of the transposed image, against your gy.T,")
 
 
 @check(points=1, cases=uint8_images, count=FEW, needs=[sobel_values], edge=True)
 def sobel_uint8(student: Code, image: Array) -> None:
     """sobel gives the same for uint8 pixels as for floats."""
-    gx, gy = unpack(student.sobel(image.astype(float)), "gx", "gy")
-    expect_each_close(student.sobel(image), [as_array(gx, "gx"), as_array(gy, "gy")], "gx", "gy")
+    for_floats = sobel_of(student, image.astype(float))
+    expect_each_close(sobel_of(student, image), for_floats, "gx", "gy")
 
 
 def gradients(draw: Draw) -> Case:
@@ -111,8 +120,12 @@ def large_ridges(draw: Draw) -> Case:
 
 
 def plateaus(draw: Draw) -> Case:
-    case = large_ridges(draw)
-    return {**case, "magnitude": draw.rng.choice([1.0, 2.0], case["direction"].shape)}
+    # Ties decide every pixel, so that no other mistake costs this check too.
+    direction = large_ridges(draw)["direction"]
+    return {
+        "magnitude": np.full(direction.shape, float(draw.integer(1, 9))),
+        "direction": direction,
+    }
 
 
 @check(points=5, cases=ridges, count=MANY)
@@ -268,9 +281,8 @@ def close_pairs(draw: Draw) -> Case:
 
 
 def flat_pairs(draw: Draw) -> Case:
-    A = random_boxes(draw, 3, 4)
-    A[0, 2], A[1, 2:] = A[0, 0], A[1, :2]
-    return {"A": A}
+    x, y = draw.integer(0, 9), draw.integer(0, 9)
+    return {"A": np.array([[x, y, x, y], [x, y, x, y + 2], [x, y, x + 3, y]], dtype=float)}
 
 
 def some_boxes(draw: Draw) -> Case:
@@ -371,7 +383,7 @@ def detections(draw: Draw) -> Case:
     return {"boxes": boxes, "scores": scores, "truth": truth, "min_iou": threshold(draw)}
 
 
-@check(points=6, cases=detections, count=50, borrows=["box_iou"])
+@check(points=5, cases=detections, count=50, borrows=["box_iou"])
 def match_detections_values(
     student: Code, solution: Code, boxes: Array, scores: Array, truth: Array, min_iou: float
 ) -> None:
@@ -432,6 +444,28 @@ def average_precision_no_hits(student: Code) -> None:
     expect_close(got, 0.0, "AP, with two detections and no hits,")
     got = student.average_precision(np.zeros(0), np.zeros(0, dtype=bool), 3)
     expect_close(got, 0.0, "AP, with no detections,")
+
+
+def box_arguments(draw: Draw) -> Case:
+    return {
+        "matching": detections(draw),
+        "pruning": many_candidates(draw),
+        "ranking": long_rankings(draw),
+    }
+
+
+@check(
+    points=1,
+    cases=box_arguments,
+    count=5,
+    needs=[box_iou_values, nms_values, match_detections_values, average_precision_values],
+)
+def boxes_keep_arguments(student: Code, matching: Case, pruning: Case, ranking: Case) -> None:
+    """box_iou, nms, match_detections and average_precision leave their arguments unchanged."""
+    expect_unchanged(student.box_iou, A=matching["boxes"], B=matching["truth"])
+    expect_unchanged(student.nms, **pruning)
+    expect_unchanged(student.match_detections, **matching)
+    expect_unchanged(student.average_precision, **ranking)
 
 
 def grids(draw: Draw) -> Case:
@@ -547,38 +581,19 @@ def detect_finds_objects(student: Code, images: Any) -> float:
     return float(sum(np.sum(best >= s) / np.sum(every >= s) for s in best) / len(images.X_test))
 
 
-def detection_arguments(draw: Draw) -> Case:
-    return {
-        "matching": detections(draw),
-        "pruning": many_candidates(draw),
-        "ranking": long_rankings(draw),
-        "image": draw.normal(5, 6),
-    }
-
-
-@check(
-    points=1,
-    cases=detection_arguments,
-    count=5,
-    needs=[
-        box_iou_values,
-        nms_values,
-        match_detections_values,
-        average_precision_values,
-        detect_values,
-    ],
-)
-def detection_keeps_arguments(
-    student: Code, matching: Case, pruning: Case, ranking: Case, image: Array
+@check(points=1, cases=searches, count=3, needs=[detect_values], borrows=DETECT_PARTS)
+def detect_keeps_arguments(
+    student: Code, image: Array, template: Array, stride: int, min_score: float, max_iou: float
 ) -> None:
-    """The functions of detection.py leave their arguments unchanged."""
-    expect_unchanged(student.box_iou, A=matching["boxes"], B=matching["truth"])
-    expect_unchanged(student.nms, **pruning)
-    expect_unchanged(student.match_detections, **matching)
-    expect_unchanged(student.average_precision, **ranking)
-    scorer = template_scorer(np.ones((3, 3)))
+    """detect leaves the image unchanged."""
     expect_unchanged(
-        student.detect, image=image, scorer=scorer, size=3, stride=1, min_score=-99.0, max_iou=0.3
+        student.detect,
+        image=image,
+        scorer=template_scorer(template),
+        size=len(template),
+        stride=stride,
+        min_score=min_score,
+        max_iou=max_iou,
     )
 
 

@@ -1,4 +1,4 @@
-# Handout version 59d644d7
+# Handout version 0928de12
 """Tracking: following boxes from frame to frame by their overlap.
 
 Boxes are as in detection.py, and all have some area. Import your box_iou from there. No IoU is
@@ -8,7 +8,6 @@ exactly min_iou, and no two above it tie. Loops are allowed. No function may cha
 from typing import Any
 
 import numpy as np
-
 
 Array = np.ndarray[Any, Any]
 

@@ -105,7 +105,7 @@ def hysteresis(magnitude: Array, low: float, high: float) -> Array:
     # BEGIN SOLUTION
     edges = magnitude >= high
     candidates = magnitude >= low
-    frontier = list(np.argwhere(edges))
+    frontier = np.argwhere(edges).tolist()
     while frontier:
         y, x = frontier.pop()
         for ny in range(max(y - 1, 0), min(y + 2, edges.shape[0])):

@@ -47,7 +47,7 @@ EDGES = [
         "the arithmetic is done in uint8",
         "A gradient can be negative or above 255, and uint8 can hold neither.",
         edge=True,
-        named_by="cases",
+        named_by="property",
     ),
     Mistake(
         "direction-swapped",
@@ -77,6 +77,7 @@ EDGES = [
         "the angle is taken to be 0 wherever gx is 0",
         "A gradient with no x part can still point straight up or down.",
         edge=True,
+        named_by="property",
     ),
     Mistake(
         "thin-along-edge",
@@ -132,7 +133,7 @@ EDGES = [
         "hysteresis-one-sweep",
         "hysteresis",
         {
-            "list(np.argwhere(edges))": "list(np.argwhere(candidates))[::-1]",
+            "np.argwhere(edges)": "np.argwhere(candidates)[::-1]",
             "for ny in range(max(y - 1, 0), min(y + 2, edges.shape[0])):": (
                 "for ny in range(y, y + 1):"
             ),
@@ -230,6 +231,7 @@ DETECTION = [
         "0 is divided by 0",
         "Two boxes with no area have no union either.",
         edge=True,
+        named_by="property",
     ),
     Mistake(
         "iou-empty-crashes",
@@ -238,7 +240,7 @@ DETECTION = [
         "the code assumes that there is at least one box",
         "A detector may find nothing. An array can have a side of length 0.",
         edge=True,
-        named_by="cases",
+        named_by="property",
     ),
     Mistake(
         "nms-lowest-first",
@@ -251,11 +253,13 @@ DETECTION = [
         "nms-removed-boxes-suppress",
         "nms",
         {
-            "overlaps[i, kept]": 'overlaps[i, np.argsort(np.argsort(-scores, kind="stable")) < rank]',
-            'for i in np.argsort(-scores, kind="stable"):': 'for rank, i in enumerate(np.argsort(-scores, kind="stable")):',
+            "overlaps[i, kept].any()": (
+                "any(overlaps[i, j] for j, s in enumerate(scores) if (-s, j) < (-scores[i], i))"
+            )
         },
         "boxes that were removed still remove others",
         "Picture three boxes in a row, where only neighbours overlap. The middle one goes first.",
+        named_by="cases",
     ),
     Mistake(
         "nms-last-kept-only",
@@ -263,6 +267,7 @@ DETECTION = [
         {"overlaps[i, kept]": "overlaps[i, kept[-1:]]"},
         "each box is compared only with the last one kept",
         "Boxes that are next to each other in score need not be near each other in the image.",
+        named_by="cases",
     ),
     Mistake(
         "nms-sorted-indices",
@@ -290,7 +295,7 @@ DETECTION = [
         "the best box is picked before asking whether there is one",
         "An image may have no detections, and then no score is the highest.",
         edge=True,
-        named_by="cases",
+        named_by="property",
     ),
     Mistake(
         "nms-in-place",
@@ -335,7 +340,7 @@ DETECTION = [
         "the best true box is picked before asking whether there is one",
         "In an image with no objects, every detection is a false alarm.",
         edge=True,
-        named_by="cases",
+        named_by="property",
     ),
     Mistake(
         "ap-not-interpolated",
@@ -372,6 +377,7 @@ DETECTION = [
         "a mean is taken over no hits",
         "With no hits the recall stays at 0, so the curve has no width.",
         edge=True,
+        named_by="property",
     ),
     Mistake(
         "windows-stop-short",
@@ -379,6 +385,7 @@ DETECTION = [
         {"height - size + 1": "height - size", "width - size + 1": "width - size"},
         "the windows that touch the right or bottom border are left out",
         "An image of the window's own size has one window. A range leaves out its end.",
+        named_by="cases",
     ),
     Mistake(
         "windows-by-columns",
@@ -397,6 +404,7 @@ DETECTION = [
         "there is always a window at (0, 0)",
         "The first window must fit in the image too.",
         edge=True,
+        named_by="property",
     ),
     Mistake(
         "detect-no-nms",
@@ -404,15 +412,15 @@ DETECTION = [
         {"nms(boxes, scores, max_iou)": "np.argsort(-scores)"},
         "overlapping windows are all reported",
         "A window a few pixels from a good one scores well too, but it shows the same object.",
+        named_by="cases",
     ),
     Mistake(
         "detect-no-threshold",
         "detect",
-        {
-            "windows[confident], scores[confident]": "windows[confident | confident.any()], scores[confident | confident.any()]"
-        },
+        {"confident = scores > min_score": "confident = scores > -np.inf"},
         "windows below min_score are reported too",
         "Suppression keeps the best window of every region, even a region with nothing in it.",
+        named_by="cases",
     ),
     Mistake(
         "detect-stale-indices",
@@ -422,13 +430,21 @@ DETECTION = [
         "Indices only make sense in the array that nms was given.",
     ),
     Mistake(
+        "detect-in-place",
+        "detect",
+        {"kept = nms": "image -= image.mean(); kept = nms"},
+        "the caller's image is written to",
+        IN_PLACE,
+        named_by="property",
+    ),
+    Mistake(
         "detect-nothing-crashes",
         "detect",
         {"kept = nms": "boxes = np.stack(list(boxes)); kept = nms"},
         "the code assumes that some window is confident",
         "A scene may have no objects in it.",
         edge=True,
-        named_by="cases",
+        named_by="property",
     ),
 ]
 
@@ -454,7 +470,7 @@ SEGMENTATION = [
         "the two labels are combined in uint8",
         "Each label fits in uint8, but a number made from both may not.",
         edge=True,
-        named_by="cases",
+        named_by="property",
     ),
     Mistake(
         "accuracy-per-class",
@@ -540,7 +556,7 @@ TRACKING = [
         "the best pair is picked before asking whether there is one",
         "If either frame has no boxes, there are no pairs.",
         edge=True,
-        named_by="cases",
+        named_by="property",
     ),
     Mistake(
         "track-index-as-id",
@@ -552,9 +568,7 @@ TRACKING = [
     Mistake(
         "track-reuses-ids",
         "track",
-        {
-            "frame_ids = []": "frame_ids = []; next_id = ids[-1].max() + 1 if len(ids[-1]) else next_id"
-        },
+        {"frame_ids = []": "frame_ids = []; next_id = max(ids[-1], default=next_id - 1) + 1"},
         "new ids follow on from the previous frame's highest",
         "An object that has left the picture still owns its id.",
     ),

@@ -12,7 +12,6 @@ import numpy as np
 from detection import box_iou
 
 # END SOLUTION
-
 Array = np.ndarray[Any, Any]
 
 
