@@ -161,6 +161,18 @@ def chains(draw: Draw, least: int = 1) -> Case:
     return {"magnitude": magnitude.round(1), "low": float(low), "high": float(high)}
 
 
+def snake(draw: Draw) -> Case:
+    """One long chain with many turns, which no fixed number of sweeps gets round."""
+    magnitude = np.zeros((5, 11))
+    magnitude[:, ::2] = magnitude[0, 1::4] = magnitude[-1, 3::4] = 3
+    magnitude[-1, 0] = 7
+    return {"magnitude": np.rot90(magnitude, draw.integer(0, 3)).copy(), "low": 2.0, "high": 5.0}
+
+
+def chains_and_snakes(draw: Draw) -> Case:
+    return draw.choice(chains, chains, chains, snake)(draw)
+
+
 def large_chains(draw: Draw) -> Case:
     return chains(draw, 6)
 
@@ -171,7 +183,7 @@ def exact_chains(draw: Draw) -> Case:
     return {"magnitude": np.array([row]), "low": low, "high": low + 2}
 
 
-@check(points=5, cases=chains, count=MANY)
+@check(points=5, cases=chains_and_snakes, count=40)
 def hysteresis_values(
     student: Code, solution: Code, magnitude: Array, low: float, high: float
 ) -> None:
@@ -271,7 +283,7 @@ def threshold(draw: Draw) -> float:
 
 def box_pairs(draw: Draw) -> Case:
     # Coordinates below 1 are common too, and show up any rounding to whole pixels.
-    scale = draw.choice(1, 1, 0.2, 10)
+    scale = draw.choice(1, 1, 0.08, 10)
     A, B = (scale * random_boxes(draw, draw.size(1, 4), 14) for _ in range(2))
     return {"A": A, "B": B}
 
@@ -558,7 +570,7 @@ def secret_scenes(X: Array, seed: int) -> Iterator[tuple[Array, Array]]:
         yield scene + rng.normal(0, 0.08, scene.shape), truth
 
 
-@check(points=4, images=(180, 75), needs=[detect_values], borrows=DETECT_PARTS, seconds=20)
+@check(points=4, images=(450, 90), needs=[detect_values], borrows=DETECT_PARTS, seconds=20)
 def detect_finds_objects(student: Code, images: Any) -> float:
     """detect finds the objects in scenes, measured by a simplified AP."""
     scorer = keep(student.scenes.train_scorer)(images.X_train)
@@ -574,7 +586,7 @@ def detect_finds_objects(student: Code, images: Any) -> float:
         expect(bool(np.isfinite(scores).all()), "The scores should be finite.")
         boxes = as_array(boxes, "boxes", (len(scores), 4))
         # The objects are of one size and never overlap, so distance can stand in for IoU.
-        near = np.abs(truth[:, None] - boxes).max(axis=2) <= size / 5
+        near = np.abs(truth[:, None] - boxes).max(axis=2) <= size / 4
         all_scores.extend(scores)
         best_scores.extend(scores[row].max() for row in near if row.any())
     best, every = np.array(best_scores), np.array(all_scores)
@@ -625,6 +637,9 @@ def sparse_confusions(draw: Draw) -> Case:
     never_true, never_predicted, neither = draw.shuffled([0, 1, 2, 3, 4])[:3]
     confusion[[never_true, neither], :] = 0
     confusion[:, [never_predicted, neither]] = 0
+    # One class has a single pixel, which is enough to count.
+    confusion[never_predicted] = 0
+    confusion[never_predicted, never_true] = 1
     return {"confusion": confusion}
 
 

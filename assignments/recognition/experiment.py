@@ -61,7 +61,7 @@ def find(scene: Array, truth: Array, scorer: Any, max_iou: float) -> tuple[Array
 
 def detections(figure: Figure, data: Dataset) -> None:
     """Your detections and their scores: hits are green, and false alarms are red"""
-    scorer = scenes.train_scorer(data.splits["train"].X[:180])
+    scorer = scenes.train_scorer(data.splits["train"].X[:450])
     examples = scenes.compose_many(data.splits["practice"].X[:18], seed=0)
     for axes, (scene, truth) in zip(figure.subplots(2, 3).flat, examples, strict=True):
         show(axes, scene, "")
@@ -71,7 +71,7 @@ def detections(figure: Figure, data: Dataset) -> None:
 
 def precision_and_recall(figure: Figure, data: Dataset) -> None:
     """Gentler suppression leaves duplicates, and each is a false alarm"""
-    scorer = scenes.train_scorer(data.splits["train"].X[:180])
+    scorer = scenes.train_scorer(data.splits["train"].X[:450])
     examples = scenes.compose_many(data.splits["practice"].X[:150], seed=0)
     objects = scenes.OBJECTS * len(examples)
     axes = figure.subplots()

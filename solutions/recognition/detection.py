@@ -36,7 +36,8 @@ def box_iou(A: Array, B: Array) -> Array:
     area_A = (A[:, 2:] - A[:, :2]).prod(axis=1)
     area_B = (B[:, 2:] - B[:, :2]).prod(axis=1)
     union = area_A[:, None] + area_B - intersection
-    return np.divide(intersection, union, out=np.zeros(union.shape), where=union > 0)
+    # Only boxes with no area have no union, and their intersection is 0 too.
+    return intersection / np.where(union > 0, union, 1)
     # END SOLUTION
 
 

@@ -112,7 +112,7 @@ def hysteresis(magnitude: Array, low: float, high: float) -> Array:
             for nx in range(max(x - 1, 0), min(x + 2, edges.shape[1])):
                 if candidates[ny, nx] and not edges[ny, nx]:
                     edges[ny, nx] = True
-                    frontier.append((ny, nx))
+                    frontier.append([ny, nx])
     return edges
     # END SOLUTION
 

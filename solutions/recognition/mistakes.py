@@ -125,7 +125,7 @@ EDGES = [
     Mistake(
         "hysteresis-one-step",
         "hysteresis",
-        {"frontier.append((ny, nx))": "pass"},
+        {"frontier.append([ny, nx])": "pass"},
         "only the weak pixels that touch a strong one are marked",
         "A weak pixel that has been marked passes the mark on to its own neighbours.",
     ),
@@ -143,7 +143,7 @@ EDGES = [
             "candidates[ny, nx] and not edges[ny, nx]": (
                 "edges[max(y - 1, 0) : y + 2, max(x - 1, 0) : x + 2].any()"
             ),
-            "frontier.append((ny, nx))": "pass",
+            "frontier.append([ny, nx])": "pass",
         },
         "the image is swept only once, in reading order",
         "A chain can lead up or to the left, through pixels that the sweep has already passed.",
@@ -227,7 +227,7 @@ DETECTION = [
     Mistake(
         "iou-zero-over-zero",
         "box_iou",
-        {"out=np.zeros(union.shape)": "out=np.full(union.shape, np.nan)"},
+        {"np.where(union > 0, union, 1)": "union"},
         "0 is divided by 0",
         "Two boxes with no area have no union either.",
         edge=True,
