@@ -17,8 +17,8 @@ from sklearn import metrics
 ROOT = Path(__file__).parents[1]
 
 
-def load(file, side="solutions"):
-    folder = ROOT / side / "recognition"
+def load(file):
+    folder = ROOT / "solutions" / "recognition"
     sys.path.insert(0, str(folder))
     try:
         return runpy.run_path(str(folder / f"{file}.py"))
@@ -195,12 +195,3 @@ def test_tracks_are_the_components_of_the_links(rng):
         graph[starts[t - 1] + links[links >= 0], starts[t] + np.flatnonzero(links >= 0)] = 1
     _, expected = sparse.csgraph.connected_components(graph, directed=False)
     assert_array_equal(np.concatenate(tracking["track"](frames, 0.3)), expected)
-
-
-def test_the_check_composes_the_same_scenes_as_the_handout():
-    X = np.random.default_rng(0).integers(256, size=(6, 1, 28, 28), dtype=np.uint8)
-    secret = load("checks", "assignments")["secret_scenes"](X, 5)
-    public = load("scenes", "assignments")["compose_many"](X, 5)
-    for ours, theirs in zip(secret, public, strict=True):
-        for one, other in zip(ours, theirs, strict=True):
-            assert_array_equal(one, other)

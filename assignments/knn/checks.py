@@ -15,12 +15,12 @@ from autograder.checks import (
     check,
     expect,
     expect_close,
+    expect_each_close,
     expect_memory_below,
     expect_no_loops,
     expect_unchanged,
     keep,
     remember,
-    unpack,
 )
 
 DISTANCES = ["l1_distances", "l2_distances_loops", "l2_distances"]
@@ -224,7 +224,7 @@ def classifier_keeps_arguments(
     def use(X_train: Array, y_train: Array, X: Array) -> None:
         classifier = keep(student.KNearestNeighbor)()
         classifier.train(X_train, y_train)
-        classifier.predict(X, k, distance)
+        keep(classifier.predict)(X, k, distance)
 
     expect_unchanged(student.KNearestNeighbor, use, X_train=X_train, y_train=y_train, X=X)
 
@@ -265,12 +265,11 @@ def accuracies(draw: Draw) -> Case:
 @check(points=5, cases=examples)
 def validation_split_parts(student: Code, solution: Code, X: Array, y: Array, num_val: int) -> None:
     """validation_split makes the first num_val rows the validation set."""
-    names = "X_train", "y_train", "X_val", "y_val"
-    parts = unpack(student.validation_split(X, y, num_val), *names)
-    for name, got, expected in zip(
-        names, parts, solution.validation_split(X, y, num_val), strict=True
-    ):
-        expect_close(got, expected, name)
+    got, expected = (
+        student.validation_split(X, y, num_val),
+        solution.validation_split(X, y, num_val),
+    )
+    expect_each_close(got, expected, "X_train", "y_train", "X_val", "y_val")
 
 
 @check(points=10, cases=folds, borrows=[*NEIGHBOURS, "KNearestNeighbor"])

@@ -561,7 +561,12 @@ def keeps_inputs(student: Code, name: str, arguments: Any, X: Array, y: Array, s
     """{name} leaves X, y and its params unchanged when it computes scores and the loss."""
     net = keep(student[name])(*arguments)
     before = read(net.params)
-    expect_unchanged(student[name], lambda X, y: (net.scores(X), net.loss(X, y)), X=X, y=y)
+
+    def use(X: Remote, y: Remote) -> None:
+        keep(net.scores)(X)
+        keep(net.loss)(X, y)
+
+    expect_unchanged(student[name], use, X=X, y=y)
     expect(isinstance(before, dict), "params should be a dict.")
     for key, after in read(net.params).items():
         expect(np.array_equal(after, before.get(key)), "Computing the loss changes params.")

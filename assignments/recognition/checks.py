@@ -1,6 +1,6 @@
-"""The checks of the recognition assignment."""
+"""The checks of the recognition assignment. Grading ignores any change that you make here."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -10,28 +10,26 @@ from autograder.checks import (
     Case,
     Code,
     Draw,
+    Images,
     as_array,
     check,
     expect,
     expect_close,
+    expect_each_close,
     expect_unchanged,
     keep,
     unpack,
 )
 
-# Laws and edge checks ask one narrow question, so a few cases answer it.
+import scenes
+
+# An edge check asks one narrow question, so a few cases answer it.
 FEW = 10
-MANY = 30
 
 
 def expect_empty(result: Any, what: str) -> None:
     # An empty list cannot show a shape such as (0, 4), so any empty shape will do.
     expect(as_array(result, what).size == 0, f"{what} should be empty.")
-
-
-def expect_each_close(got: Any, expected: Any, *names: str) -> None:
-    for part, right, name in zip(unpack(got, *names), expected, names, strict=True):
-        expect_close(part, right, name)
 
 
 # Edges
@@ -58,13 +56,13 @@ def uint8_images(draw: Draw) -> Case:
     return {"image": draw.pixels(draw.size(3, 6), draw.size(3, 6))}
 
 
-@check(points=6, cases=float_images, count=MANY)
+@check(points=6, cases=float_images)
 def sobel_values(student: Code, solution: Code, image: Array) -> None:
     """sobel gives gx and gy at every pixel, the border included."""
     expect_each_close(sobel_of(student, image), solution.sobel(image), "gx", "gy")
 
 
-@check(points=1, cases=wide_images, count=FEW, needs=[sobel_values])
+@check(points=1, cases=wide_images, needs=[sobel_values])
 def sobel_transposed(student: Code, image: Array) -> None:
     """Transposing the image swaps the roles of gx and gy."""
     _, gy = sobel_of(student, image)
@@ -93,14 +91,14 @@ def axis_gradients(draw: Draw) -> Case:
     return {"gx": pairs[None, :, 0].copy(), "gy": pairs[None, :, 1].copy()}
 
 
-@check(points=3, cases=gradients, count=MANY)
+@check(points=3, cases=gradients)
 def gradient_direction_values(student: Code, solution: Code, gx: Array, gy: Array) -> None:
     """gradient_direction rounds each angle to one of four directions."""
     got = student.gradient_direction(gx, gy)
     expect_close(got, solution.gradient_direction(gx, gy), "direction")
 
 
-@check(points=1, cases=axis_gradients, count=3, needs=[gradient_direction_values], edge=True)
+@check(points=1, cases=axis_gradients, count=FEW, needs=[gradient_direction_values], edge=True)
 def gradient_direction_zeros(student: Code, solution: Code, gx: Array, gy: Array) -> None:
     """gradient_direction is right where gx or gy is 0."""
     got = student.gradient_direction(gx, gy)
@@ -128,13 +126,13 @@ def plateaus(draw: Draw) -> Case:
     }
 
 
-@check(points=5, cases=ridges, count=MANY)
+@check(points=5, cases=ridges)
 def thin_values(student: Code, solution: Code, magnitude: Array, direction: Array) -> None:
     """thin keeps the magnitudes that are peaks along their gradient."""
     expect_close(student.thin(magnitude, direction), solution.thin(magnitude, direction), "thinned")
 
 
-@check(points=1, cases=large_ridges, count=FEW, needs=[thin_values])
+@check(points=1, cases=large_ridges, needs=[thin_values])
 def thin_half_turn(student: Code, magnitude: Array, direction: Array) -> None:
     """Turning thin's inputs by 180 degrees turns its result."""
     thinned = as_array(student.thin(magnitude, direction), "thinned", magnitude.shape)
@@ -183,7 +181,7 @@ def exact_chains(draw: Draw) -> Case:
     return {"magnitude": np.array([row]), "low": low, "high": low + 2}
 
 
-@check(points=5, cases=chains_and_snakes, count=40)
+@check(points=5, cases=chains_and_snakes)
 def hysteresis_values(
     student: Code, solution: Code, magnitude: Array, low: float, high: float
 ) -> None:
@@ -192,7 +190,7 @@ def hysteresis_values(
     expect_close(got, solution.hysteresis(magnitude, low, high), "edges")
 
 
-@check(points=1, cases=large_chains, count=FEW, needs=[hysteresis_values])
+@check(points=1, cases=large_chains, needs=[hysteresis_values])
 def hysteresis_half_turn(student: Code, magnitude: Array, low: float, high: float) -> None:
     """Turning hysteresis's input by 180 degrees turns its result."""
     edges = as_array(student.hysteresis(magnitude, low, high), "edges", magnitude.shape)
@@ -200,7 +198,7 @@ def hysteresis_half_turn(student: Code, magnitude: Array, low: float, high: floa
     expect_close(turned, np.flip(edges), "the result for the turned input")
 
 
-@check(points=1, cases=exact_chains, count=3, needs=[hysteresis_values], edge=True)
+@check(points=1, cases=exact_chains, count=FEW, needs=[hysteresis_values], edge=True)
 def hysteresis_at_thresholds(
     student: Code, solution: Code, magnitude: Array, low: float, high: float
 ) -> None:
@@ -217,7 +215,6 @@ def canny_cases(draw: Draw) -> Case:
 @check(
     points=2,
     cases=canny_cases,
-    count=FEW,
     borrows=["sobel", "gradient_direction", "thin", "hysteresis"],
 )
 def canny_values(student: Code, solution: Code, image: Array, low: float, high: float) -> None:
@@ -232,7 +229,6 @@ def edge_arguments(draw: Draw) -> Case:
 @check(
     points=1,
     cases=edge_arguments,
-    count=3,
     needs=[
         sobel_values,
         gradient_direction_values,
@@ -305,27 +301,27 @@ def no_boxes() -> Array:
     return np.zeros((0, 4))
 
 
-@check(points=6, cases=box_pairs, count=MANY)
+@check(points=6, cases=box_pairs)
 def box_iou_values(student: Code, solution: Code, A: Array, B: Array) -> None:
     """box_iou gives the IoU of every pair."""
     expect_close(student.box_iou(A, B), solution.box_iou(A, B), "iou")
 
 
-@check(points=1, cases=close_pairs, count=FEW, needs=[box_iou_values])
+@check(points=1, cases=close_pairs, needs=[box_iou_values])
 def box_iou_symmetric(student: Code, A: Array, B: Array) -> None:
     """Swapping A and B transposes the IoUs."""
     iou = as_array(student.box_iou(A, B), "iou")
     expect_close(student.box_iou(B, A), iou.T, "box_iou(B, A), against your box_iou(A, B).T,")
 
 
-@check(points=1, cases=close_pairs, count=FEW, needs=[box_iou_values])
+@check(points=1, cases=close_pairs, needs=[box_iou_values])
 def box_iou_invariant(student: Code, A: Array, B: Array) -> None:
     """Moving and enlarging all boxes together changes no IoU."""
     iou = as_array(student.box_iou(A, B), "iou")
     expect_close(student.box_iou(2 * A + 8, 2 * B + 8), iou, "the IoU of 2 * A + 8 and 2 * B + 8")
 
 
-@check(points=1, cases=some_boxes, count=3, needs=[box_iou_values], edge=True)
+@check(points=1, cases=some_boxes, count=FEW, needs=[box_iou_values], edge=True)
 def box_iou_empty(student: Code, boxes: Array) -> None:
     """box_iou gives an empty result when A or B has no boxes."""
     expect_empty(student.box_iou(no_boxes(), boxes), "The result for an empty A")
@@ -333,7 +329,7 @@ def box_iou_empty(student: Code, boxes: Array) -> None:
     expect_empty(student.box_iou(no_boxes(), no_boxes()), "The result when both are empty")
 
 
-@check(points=1, cases=flat_pairs, count=3, needs=[box_iou_values], edge=True)
+@check(points=1, cases=flat_pairs, count=FEW, needs=[box_iou_values], edge=True)
 def box_iou_no_area(student: Code, solution: Code, A: Array) -> None:
     """A box with no area has an IoU of 0, even with itself."""
     expect_close(student.box_iou(A, A), solution.box_iou(A, A), "box_iou(A, A)")
@@ -355,13 +351,13 @@ def tied_candidates(draw: Draw) -> Case:
     return {"boxes": random_boxes(draw, count), "scores": scores, "max_iou": threshold(draw)}
 
 
-@check(points=6, cases=candidates, count=50, borrows=["box_iou"])
+@check(points=6, cases=candidates, borrows=["box_iou"])
 def nms_values(student: Code, solution: Code, boxes: Array, scores: Array, max_iou: float) -> None:
     """nms returns the indices of the boxes to keep, best first."""
     expect_close(student.nms(boxes, scores, max_iou), solution.nms(boxes, scores, max_iou), "kept")
 
 
-@check(points=1, cases=many_candidates, count=FEW, needs=[nms_values], borrows=["box_iou"])
+@check(points=1, cases=many_candidates, needs=[nms_values], borrows=["box_iou"])
 def nms_idempotent(student: Code, boxes: Array, scores: Array, max_iou: float) -> None:
     """Applying nms to the boxes that it kept removes no more."""
     kept = as_array(student.nms(boxes, scores, max_iou), "kept")
@@ -395,7 +391,7 @@ def detections(draw: Draw) -> Case:
     return {"boxes": boxes, "scores": scores, "truth": truth, "min_iou": threshold(draw)}
 
 
-@check(points=5, cases=detections, count=50, borrows=["box_iou"])
+@check(points=5, cases=detections, borrows=["box_iou"])
 def match_detections_values(
     student: Code, solution: Code, boxes: Array, scores: Array, truth: Array, min_iou: float
 ) -> None:
@@ -407,7 +403,7 @@ def match_detections_values(
 @check(
     points=1,
     cases=some_boxes,
-    count=3,
+    count=FEW,
     needs=[match_detections_values],
     borrows=["box_iou"],
     edge=True,
@@ -432,7 +428,7 @@ def long_rankings(draw: Draw) -> Case:
     return rankings(draw, 6)
 
 
-@check(points=6, cases=rankings, count=MANY)
+@check(points=6, cases=rankings)
 def average_precision_values(
     student: Code, solution: Code, scores: Array, hits: Array, num_objects: int
 ) -> None:
@@ -441,7 +437,7 @@ def average_precision_values(
     expect_close(got, solution.average_precision(scores, hits, num_objects), "AP")
 
 
-@check(points=1, cases=long_rankings, count=FEW, needs=[average_precision_values])
+@check(points=1, cases=long_rankings, needs=[average_precision_values])
 def average_precision_ranking(student: Code, scores: Array, hits: Array, num_objects: int) -> None:
     """AP depends on the ranking alone: not on the order given, or the size of the scores."""
     ap = as_array(student.average_precision(scores, hits, num_objects), "AP", ())
@@ -469,7 +465,6 @@ def box_arguments(draw: Draw) -> Case:
 @check(
     points=1,
     cases=box_arguments,
-    count=5,
     needs=[box_iou_values, nms_values, match_detections_values, average_precision_values],
 )
 def boxes_keep_arguments(student: Code, matching: Case, pruning: Case, ranking: Case) -> None:
@@ -486,7 +481,7 @@ def grids(draw: Draw) -> Case:
     return {"height": height, "width": width, "size": size, "stride": draw.integer(1, 3)}
 
 
-@check(points=3, cases=grids, count=MANY)
+@check(points=3, cases=grids)
 def sliding_windows_values(
     student: Code, solution: Code, height: int, width: int, size: int, stride: int
 ) -> None:
@@ -529,11 +524,10 @@ def searches(draw: Draw) -> Case:
     }
 
 
-STRIDE, MIN_SCORE, MAX_IOU = 4, 0.1, 0.2
 DETECT_PARTS = ["sliding_windows", "box_iou", "nms"]
 
 
-@check(points=3, cases=searches, count=MANY, borrows=DETECT_PARTS)
+@check(points=3, cases=searches, borrows=DETECT_PARTS)
 def detect_values(
     student: Code,
     solution: Code,
@@ -557,43 +551,32 @@ def detect_nothing(student: Code) -> None:
     expect_empty(scores, "scores")
 
 
-def secret_scenes(X: Array, seed: int) -> Iterator[tuple[Array, Array]]:
-    """As scenes.compose_many, which runs beside detect and so must not see these true boxes."""
-    items, size, rng = X.mean(axis=1) / 255, X.shape[-1], np.random.default_rng(seed)
-    for trio in items.reshape(-1, 3, size, size):
-        xs = np.sort(rng.integers(size + 1, size=3)) + size * np.arange(3)
-        ys = rng.integers(3 * size // 2 + 1, size=3)
-        scene = np.zeros((5 * size // 2, 4 * size))
-        for item, x, y in zip(trio, xs, ys, strict=True):
-            scene[y : y + size, x : x + size] = item
-        truth = np.column_stack([xs, ys, xs + size, ys + size])
-        yield scene + rng.normal(0, 0.08, scene.shape), truth
-
-
-@check(points=4, images=(450, 90), needs=[detect_values], borrows=DETECT_PARTS, seconds=20)
-def detect_finds_objects(student: Code, images: Any) -> float:
-    """detect finds the objects in scenes, measured by a simplified AP."""
+@check(
+    points=4, images=(450, 90), metric="AP", needs=[detect_values], borrows=DETECT_PARTS, seconds=20
+)
+def detect_finds_objects(student: Code, judge: Code, images: Images) -> float:
+    """detect finds the objects in scenes, by its average precision at an IoU of 0.5."""
     scorer = keep(student.scenes.train_scorer)(images.X_train)
     size = images.X_test.shape[-1]
-    all_scores: list[float] = []
-    best_scores: list[float] = []
-    for scene, truth in secret_scenes(images.X_test, images.seed):
-        result = student.detect(scene, scorer, size, STRIDE, MIN_SCORE, MAX_IOU)
+    all_scores, hits = [], []
+    # The scenes are composed here, so that the true boxes never reach your code.
+    for scene, truth in scenes.compose_many(images.X_test, images.seed):
+        result = student.detect(
+            scene, scorer, size, scenes.STRIDE, scenes.MIN_SCORE, scenes.MAX_IOU
+        )
         boxes, scores = unpack(result, "boxes", "scores")
-        scores = as_array(scores, "scores").ravel()
-        if scores.size == 0:
-            continue
-        expect(bool(np.isfinite(scores).all()), "The scores should be finite.")
-        boxes = as_array(boxes, "boxes", (len(scores), 4))
-        # The objects are of one size and never overlap, so distance can stand in for IoU.
-        near = np.abs(truth[:, None] - boxes).max(axis=2) <= size / 4
-        all_scores.extend(scores)
-        best_scores.extend(scores[row].max() for row in near if row.any())
-    best, every = np.array(best_scores), np.array(all_scores)
-    return float(sum(np.sum(best >= s) / np.sum(every >= s) for s in best) / len(images.X_test))
+        scores = as_array(scores, "scores", (None,)).astype(float)
+        boxes = as_array(boxes, "boxes", (len(scores), 4)).astype(float)
+        expect(np.isfinite(scores).all(), "The scores should be finite.")
+        expect(len(boxes) <= scene.size, "There are more boxes than windows.")
+        found = judge.match_detections(boxes, scores, truth, scenes.HIT_IOU) if len(boxes) else []
+        hits.append(as_array(found, "hits", scores.shape).astype(bool))
+        all_scores.append(scores)
+    ap = judge.average_precision(np.hstack(all_scores), np.hstack(hits), len(images.X_test))
+    return float(as_array(ap, "AP", ()))
 
 
-@check(points=1, cases=searches, count=3, needs=[detect_values], borrows=DETECT_PARTS)
+@check(points=1, cases=searches, needs=[detect_values], borrows=DETECT_PARTS)
 def detect_keeps_arguments(
     student: Code, image: Array, template: Array, stride: int, min_score: float, max_iou: float
 ) -> None:
@@ -643,7 +626,7 @@ def sparse_confusions(draw: Draw) -> Case:
     return {"confusion": confusion}
 
 
-@check(points=4, cases=masks, count=MANY)
+@check(points=4, cases=masks)
 def confusion_matrix_values(
     student: Code, solution: Code, truth: Array, predicted: Array, num_classes: int
 ) -> None:
@@ -652,7 +635,7 @@ def confusion_matrix_values(
     expect_close(got, solution.confusion_matrix(truth, predicted, num_classes), "confusion")
 
 
-@check(points=1, cases=uint8_masks, count=3, needs=[confusion_matrix_values], edge=True)
+@check(points=1, cases=uint8_masks, count=FEW, needs=[confusion_matrix_values], edge=True)
 def confusion_matrix_uint8(student: Code, truth: Array, predicted: Array, num_classes: int) -> None:
     """confusion_matrix gives the same for uint8 labels as for wider integers."""
     wide = student.confusion_matrix(truth.astype(int), predicted.astype(int), num_classes)
@@ -660,26 +643,26 @@ def confusion_matrix_uint8(student: Code, truth: Array, predicted: Array, num_cl
     expect_close(got, as_array(wide, "confusion"), "confusion")
 
 
-@check(points=2, cases=confusions, count=FEW)
+@check(points=2, cases=confusions)
 def pixel_accuracy_values(student: Code, solution: Code, confusion: Array) -> None:
     """pixel_accuracy is the share of pixels that are right."""
     expect_close(student.pixel_accuracy(confusion), solution.pixel_accuracy(confusion), "accuracy")
 
 
-@check(points=3, cases=confusions, count=FEW)
+@check(points=3, cases=confusions)
 def mean_iou_values(student: Code, solution: Code, confusion: Array) -> None:
     """mean_iou gives every class's IoU the same weight."""
     expect_close(student.mean_iou(confusion), solution.mean_iou(confusion), "mean IoU")
 
 
-@check(points=1, cases=confusions, count=FEW, needs=[mean_iou_values])
+@check(points=1, cases=confusions, needs=[mean_iou_values])
 def mean_iou_symmetric(student: Code, confusion: Array) -> None:
     """Swapping the truth and the prediction leaves the mean IoU unchanged."""
     value = as_array(student.mean_iou(confusion), "mean IoU", ())
     expect_close(student.mean_iou(confusion.T.copy()), value, "the mean IoU of confusion.T")
 
 
-@check(points=1, cases=sparse_confusions, count=5, needs=[mean_iou_values], edge=True)
+@check(points=1, cases=sparse_confusions, count=FEW, needs=[mean_iou_values], edge=True)
 def mean_iou_absent_classes(student: Code, solution: Code, confusion: Array) -> None:
     """mean_iou leaves out only the classes that are neither true nor predicted."""
     expect_close(student.mean_iou(confusion), solution.mean_iou(confusion), "mean IoU")
@@ -692,7 +675,6 @@ def segmentation_arguments(draw: Draw) -> Case:
 @check(
     points=1,
     cases=segmentation_arguments,
-    count=3,
     needs=[confusion_matrix_values, pixel_accuracy_values, mean_iou_values],
 )
 def segmentation_keeps_arguments(
@@ -746,7 +728,7 @@ def expect_ids(got: Any, expected: list[Array]) -> None:
         expect_close(ids, right, f"ids[{t}]")
 
 
-@check(points=4, cases=frame_pairs, count=50, borrows=["box_iou"])
+@check(points=4, cases=frame_pairs, borrows=["box_iou"])
 def link_boxes_values(
     student: Code, solution: Code, previous: Array, current: Array, min_iou: float
 ) -> None:
@@ -755,7 +737,7 @@ def link_boxes_values(
     expect_close(got, solution.link_boxes(previous, current, min_iou), "links")
 
 
-@check(points=1, cases=busy_frame_pairs, count=FEW, needs=[link_boxes_values], borrows=["box_iou"])
+@check(points=1, cases=busy_frame_pairs, needs=[link_boxes_values], borrows=["box_iou"])
 def link_boxes_any_order(student: Code, previous: Array, current: Array, min_iou: float) -> None:
     """Reversing the order of the current boxes reverses the links."""
     links = as_array(student.link_boxes(previous, current, min_iou), "links", (len(current),))
@@ -764,7 +746,7 @@ def link_boxes_any_order(student: Code, previous: Array, current: Array, min_iou
 
 
 @check(
-    points=1, cases=some_boxes, count=3, needs=[link_boxes_values], borrows=["box_iou"], edge=True
+    points=1, cases=some_boxes, count=FEW, needs=[link_boxes_values], borrows=["box_iou"], edge=True
 )
 def link_boxes_empty(student: Code, boxes: Array) -> None:
     """link_boxes links nothing when either frame has no boxes."""
@@ -773,7 +755,7 @@ def link_boxes_empty(student: Code, boxes: Array) -> None:
     expect_empty(student.link_boxes(boxes, no_boxes(), 0.3), "The result for no current boxes")
 
 
-@check(points=3, cases=videos, count=MANY, borrows=["box_iou", "link_boxes"])
+@check(points=3, cases=videos, borrows=["box_iou", "link_boxes"])
 def track_values(student: Code, solution: Code, frames: list[Array], min_iou: float) -> None:
     """track passes ids along the links, and gives new ones in order."""
     expect_ids(student.track(frames, min_iou), solution.track(frames, min_iou))
@@ -792,7 +774,7 @@ def track_empty_frames(student: Code, solution: Code, frames: list[Array], min_i
     expect_ids(student.track(frames, min_iou), solution.track(frames, min_iou))
 
 
-@check(points=1, cases=long_videos, count=3, needs=[link_boxes_values, track_values])
+@check(points=1, cases=long_videos, needs=[link_boxes_values, track_values])
 def tracking_keeps_arguments(student: Code, frames: list[Array], min_iou: float) -> None:
     """The functions of tracking.py leave their arguments unchanged."""
     expect_unchanged(student.link_boxes, previous=frames[0], current=frames[1], min_iou=min_iou)

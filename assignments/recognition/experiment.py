@@ -2,18 +2,17 @@
 
 from typing import Any
 
-import detection
-import edges
 import numpy as np
-import scenes
-import segmentation
-import tracking
 from matplotlib.patches import Rectangle
-from scenes import Array
 
 from autograder.experiments import Dataset, Figure, run_experiments
 
-STRIDE, MIN_SCORE, MAX_IOU = 4, 0.2, 0.2
+import detection
+import edges
+import scenes
+import segmentation
+import tracking
+from scenes import HIT_IOU, MAX_IOU, MIN_SCORE, STRIDE, Array
 
 
 def show(axes: Any, image: Any, title: str) -> None:
@@ -56,7 +55,8 @@ def find(scene: Array, truth: Array, scorer: Any, max_iou: float) -> tuple[Array
     size = int(truth[0, 2] - truth[0, 0])
     result = detection.detect(scene, scorer, size, STRIDE, MIN_SCORE, max_iou)
     boxes, scores = np.reshape(result[0], (-1, 4)), np.asarray(result[1])
-    return boxes, scores, np.asarray(detection.match_detections(boxes, scores, truth, 0.5), bool)
+    hits = detection.match_detections(boxes, scores, truth, HIT_IOU)
+    return boxes, scores, np.asarray(hits, bool)
 
 
 def detections(figure: Figure, data: Dataset) -> None:

@@ -9,6 +9,8 @@ Array = np.ndarray[Any, Any]
 
 OBJECTS = 3
 NOISE = 0.08
+# How the detector is run on these scenes, and how well a hit must fit.
+STRIDE, MIN_SCORE, MAX_IOU, HIT_IOU = 4, 0.1, 0.2, 0.5
 
 
 def grey(X: Array) -> Array:

@@ -17,6 +17,7 @@ from autograder.checks import (
     check,
     expect,
     expect_close,
+    expect_each_close,
     expect_unchanged,
     hold,
     keep_last,
@@ -215,7 +216,7 @@ class Loop:
     def loss_fn(self, W: Any, X_batch: Any, y_batch: Any) -> tuple[float, Array]:
         expect(len(self._calls) < 1000, "loss_fn is called far more often than there are batches.")
         X_batch = as_array(X_batch, "X_batch")
-        is_rows = X_batch.ndim == 2 and np.isin(X_batch[:, :1], self.X[:, 0]).all()
+        is_rows = X_batch.ndim == 2 and {*X_batch[:, :1].ravel().tolist()} <= {*range(len(self.X))}
         expect(is_rows and X_batch.size, "X_batch should be rows of X.", f"shape {X_batch.shape}")
         rows = X_batch[:, 0].astype(int)
         expect_close(X_batch, self.X[rows], "X_batch")
@@ -343,10 +344,9 @@ def signed_examples(draw: Draw) -> Case:
 @check(points=11, cases=signed_examples)
 def perceptron_weights(student: Code, solution: Code, X: Array, y: Array, epochs: int) -> None:
     """perceptron learns from each row that is wrong or on the boundary, in order."""
-    expected_w, expected_b = solution.perceptron(X, y, epochs)
-    w, b = unpack(student.perceptron(X, y, epochs), "w", "b")
-    expect_close(w, expected_w, "w", "Follow the first rows by hand. The boundary counts as wrong.")
-    expect_close(b, expected_b, "b")
+    expected = solution.perceptron(X, y, epochs)
+    hint = "Follow the first rows by hand. The boundary counts as wrong."
+    expect_each_close(student.perceptron(X, y, epochs), expected, "w", "b", hint=hint)
 
 
 @check(points=1, cases=signed_examples, needs=[perceptron_weights])

@@ -13,6 +13,7 @@ from autograder.checks import (
     assume,
     check,
     expect_close,
+    expect_each_close,
     expect_gradients,
     expect_no_loops,
     expect_unchanged,
@@ -200,8 +201,8 @@ def large_scores(student: Code, name: str, W: Array, X: Array, y: Array, reg: fl
     raised[0] += 1000
     small, large = (run(student, name, weights, X, y, reg=0.0) for weights in (W, raised))
     hint = "exp(1000) overflows. What can you subtract from a row without changing its softmax?"
-    for what, got, expected in zip(("loss", "dW"), large, small, strict=True):
-        expect_close(got, expected, f"{what} with scores near 1000", hint, scale=1)
+    names = "loss with scores near 1000", "dW with scores near 1000"
+    expect_each_close(large, small, *names, hint=hint, scale=1)
 
 
 @check(

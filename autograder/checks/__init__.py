@@ -4,7 +4,14 @@ from autograder.checks.chance import expect_independent, expect_normal, expect_r
 from autograder.checks.code import Code, Remote, hold, keep, keep_last, read, remember
 from autograder.checks.definition import check
 from autograder.checks.draw import Case, Draw, assume
-from autograder.checks.expect import Array, as_array, expect, expect_close, unpack
+from autograder.checks.expect import (
+    Array,
+    as_array,
+    expect,
+    expect_close,
+    expect_each_close,
+    unpack,
+)
 from autograder.checks.failure import Failure, needs_review
 from autograder.checks.gradients import expect_gradients
 from autograder.checks.images import Images
@@ -26,6 +33,7 @@ __all__ = [
     "check",
     "expect",
     "expect_close",
+    "expect_each_close",
     "expect_gradients",
     "expect_independent",
     "expect_memory_below",

@@ -21,6 +21,7 @@ class Check:
     cases: Callable[..., Case] | None
     count: int
     images: tuple[int, int] | None
+    metric: str
     needs: tuple[str, ...]
     trusts: tuple[str, ...]
     borrows: tuple[tuple[str, ...], ...]
@@ -60,6 +61,7 @@ def check(
     cases: Callable[..., Case] | None = None,
     count: int = 50,
     images: tuple[int, int] | None = None,
+    metric: str = "Accuracy",
     each: Sequence[str] = (),
     needs: Sequence[Checks] = (),
     trusts: Sequence[Checks] = (),
@@ -74,6 +76,7 @@ def check(
         cases: Draws one case. The case's entries become arguments of the function.
         count: How many public cases to draw. Grading adds half as many secret ones.
         images: How many training and test images an accuracy check gets, in place of cases.
+        metric: What such a check returns, from 0 to 1, in a word.
         each: Make one check for each of these names, which is passed as `name`.
         needs: Checks that must pass, or show a known mistake, for this one to run.
         trusts: Checks of the forward pass, without which a numeric gradient proves nothing.
@@ -89,6 +92,9 @@ def check(
     def define(body: Body) -> Checks:
         if not body.__doc__:
             raise ValueError(f"{body.__name__} needs a docstring: the sentence that it tests")
+        misplaced = "solution" if images else "judge"
+        if misplaced in inspect.signature(body).parameters:
+            raise TypeError("a check with `images` may ask for `judge`, and others for `solution`")
         title = inspect.cleandoc(body.__doc__).splitlines()[0]
         names: Sequence[str | None] = each or [None]
         return Checks(
@@ -101,6 +107,7 @@ def check(
                 cases=cases,
                 count=count if cases else 1,
                 images=images,
+                metric=metric,
                 needs=tuple(id for group in needs for id in group.ids(name)),
                 trusts=tuple(id for group in trusts for id in group.ids(name)),
                 borrows=tuple((item,) if isinstance(item, str) else item for item in borrows),

@@ -57,6 +57,8 @@ class Draw:
 
     def choice(self, *options: T) -> T:
         """One of the options. Put the simplest first."""
+        if len(options) < 2:
+            raise TypeError("give each option as an argument of its own: draw.choice(*options)")
         return options[self.integer(0, len(options) - 1)]
 
     def size(self, low: int = 1, high: int = 5, rarely: int | None = None) -> int:

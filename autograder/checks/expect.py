@@ -48,8 +48,8 @@ def _holds_only_numbers(value: Any) -> bool:
     return isinstance(value, np.ndarray | np.generic | float | int)
 
 
-def as_array(value: Any, what: str, shape: tuple[int, ...] | None = None) -> Array:
-    """A result as an array of real numbers, of this shape if one is given."""
+def as_array(value: Any, what: str, shape: tuple[int | None, ...] | None = None) -> Array:
+    """A result as an array of real numbers, of this shape if one is given. None is any length."""
     try:
         array = np.asarray(value if _holds_only_numbers(value) else None)
     except ValueError:
@@ -59,12 +59,18 @@ def as_array(value: Any, what: str, shape: tuple[int, ...] | None = None) -> Arr
         raise Failure(
             f"{what} should be {kind}.", lambda: [("Got", show(value))], hint=_hint_for(value)
         )
-    if shape is not None and array.shape != shape:
+    if shape is None or array.shape == shape:
+        return array
+    # An empty list cannot show a shape such as (0, 4).
+    if array.shape == (0,) and not all(shape):
+        return array.reshape([length or 0 for length in shape])
+    pairs = zip(shape, array.shape, strict=False)
+    if array.ndim != len(shape) or any(wanted not in (None, got) for wanted, got in pairs):
         hint = "Follow the shapes in the docstring through your code."
         if np.squeeze(array).shape == tuple(length for length in shape if length != 1):
             more = array.ndim > len(shape)
             hint = "Look for a `keepdims` or a reshape." if more else "Did an axis get squeezed?"
-        wanted = "be one number" if shape == () else f"have shape {shape}"
+        wanted = "be one number" if shape == () else f"have shape {shape}".replace("None", "any")
         raise Failure(f"{what} should {wanted}, but has shape {array.shape}.", hint=hint)
     return array
 
@@ -102,6 +108,12 @@ def expect_close(
         raise Failure(
             f"{what} is wrong.", lambda: compare(got, expected, wrong, what), evidence, hint
         )
+
+
+def expect_each_close(got: Any, expected: Any, *names: str, **options: Any) -> None:
+    """`expect_close` for each part of a result that should be a tuple of these names."""
+    for part, right, name in zip(unpack(got, *names), expected, names, strict=True):
+        expect_close(part, right, name, **options)
 
 
 def compare(got: Array, expected: Array, wrong: Array, what: str) -> Iterator[Detail]:

@@ -1,6 +1,7 @@
 """Rules about how a function works: no loops, little memory, arguments left alone."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -56,7 +57,7 @@ def expect_unchanged(
         if isinstance(value, np.ndarray | list | dict)
     }
     try:
-        (call or function)(*(args | held).values())
+        (call or partial(use_tool, function, "discard"))(*(args | held).values())
     except Failure as failure:
         # The check of the function's values has already charged for an exception.
         if failure.cause != "exception":

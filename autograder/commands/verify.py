@@ -1,6 +1,7 @@
 import sys
 
 import click
+import msgspec
 
 from autograder.commands import options
 from autograder.course.assignment import Assignment
@@ -15,6 +16,7 @@ from autograder.verify.seeds import Accuracies, on_seeds
 from autograder.verify.survivors import EQUIVALENTS_FILE, try_mutants
 
 SCREEN = 24
+_NAMING_ADVICE = 'Try named_by="cases", then "property". Two that fail alike cannot be told apart.'
 _MARKS = {Outcome.SKIP: "({})", Outcome.ERROR: "!{}"}
 
 
@@ -72,12 +74,18 @@ def _against_mistakes(assignment: Assignment, pool: Pool, quick: bool, pattern: 
             for result in proof.caught[mistake.id]
         ]
         click.echo(f"  {mistake.id:<{width}}  {' '.join(cells)}")
-    caught = [results for results in proof.caught.values() if results]
-    named = sum(any(result.mistake for result in results) for results in caught)
-    on_screen = sum(any(map(_fits_a_screen, results)) for results in caught)
+    caught = {id: results for id, results in proof.caught.items() if results}
+    unnamed = [id for id, results in caught.items() if not any(r.mistake for r in results)]
+    unseen = [id for id, results in caught.items() if not any(map(_fits_a_screen, results))]
+    named, on_screen = len(caught) - len(unnamed), len(caught) - len(unseen)
+    click.echo("  A row shows accuracy checks only if its mistake had to be trained.")
     click.echo(f"  {len(caught)} of {len(proof.mistakes)} mistakes caught and {named} named.")
+    if unnamed:
+        click.echo(f"    Not named: {', '.join(unnamed)}.\n    {_NAMING_ADVICE}")
     click.echo(f"  {on_screen} fail a public case with a message of at most {SCREEN} lines.")
-    click.echo(f"  {proof.correct} correct versions tried.")
+    if unseen:
+        click.echo(f"    The rest: {', '.join(unseen)}.")
+    click.echo(f"  Correct versions tried: {proof.correct}.")
     return proof.faults
 
 
@@ -105,5 +113,9 @@ def _against_mutants(assignment: Assignment, pool: Pool, pattern: str) -> list[s
         click.echo(f"  - {mutant.where}: {mutant.before}\n  + {mutant.id}\n")
     count = len(tally.survivors)
     click.echo(f"  {tally.caught} caught, {tally.equivalent} equivalent, {count} survived.")
-    advice = f"Catch each survivor with a better check, or list its + line in {EQUIVALENTS_FILE}."
-    return tally.faults + [advice] * bool(count)
+    if not count:
+        return tally.faults
+    entry = {"same": [{"reason": "WHY", "mutants": [mutant.id for mutant in tally.survivors]}]}
+    click.echo(f"\n{msgspec.toml.encode(entry).decode()}")
+    advice = f"Catch each survivor with a better check, or list it as above in {EQUIVALENTS_FILE}."
+    return [*tally.faults, advice]

@@ -39,7 +39,7 @@ def score(suite: Suite, check: Check, attempt: Attempt) -> CheckResult:
         suite,
         check,
         Outcome.PASS if share == 1 else Outcome.FAIL,
-        [("Accuracy", f"{attempt.accuracy:.1%}; {aim}."), *attempt.details],
+        [(check.metric, f"{attempt.accuracy:.1%}; {aim}."), *attempt.details],
         score=round(check.points * share, 2),
         cause="" if share == 1 else "wrong",
         accuracy=attempt.accuracy,

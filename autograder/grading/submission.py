@@ -12,7 +12,7 @@ from autograder.checks.definition import Check
 from autograder.checks.failure import Failure
 from autograder.files import Files
 from autograder.grading.attempt import Attempt, Trial
-from autograder.grading.borrowing import lend, lost_functions
+from autograder.grading.borrowing import Judge, lend, lost_functions
 from autograder.grading.result import CheckResult, Outcome, Result
 from autograder.grading.scoring import check_result, score
 from autograder.intake.choose import HandedIn
@@ -128,12 +128,15 @@ class Marking(ExitStack):
         attempt.details.insert(1, ("First", f"Fix {first} first: this check may rely on {names}."))
         return score(self.suite, check, replace(attempt, mistake=None))
 
-    def _matches_solution(self, check: Check) -> bool:
+    def _matches_solution(self, check: Check, borrowed: Iterable[str] = ()) -> bool:
         """The quick way to pass. Otherwise the check itself decides, in a fresh worker."""
         by_key = [key.checks[check.id].scripts for key in self.grader.keys if key]
         if not all(by_key):
             return False
-        self.session.begin(check)
+        if borrowed:
+            self._restart(check, borrowed)
+        else:
+            self.session.begin(check)
         if all(script.is_matched_by(self.session) for script in itertools.chain(*by_key)):
             return True
         self.session.close()
@@ -145,6 +148,9 @@ class Marking(ExitStack):
         return lost_functions(check, results, self.files)
 
     def _trial(self, check: Check, credible: bool) -> Trial:
+        if self._reference and "judge" in check.parameters:
+            self._reference.begin(check)
+            self.session.judge = Judge(self._reference)
         public, secret = self.grader.keys
         key = public.checks[check.id]
         cases = key.cases + (secret.checks[check.id].cases if secret else [])
@@ -187,14 +193,14 @@ class Marking(ExitStack):
             assert self.session.worker
             self.session.worker.printed = ""
             return self._settle(quick, attempt)
-        self._restart(trial)
+        self._restart(trial.check)
         return self._settle(trial, trial.run())
 
-    def _restart(self, trial: Trial, borrowed: Iterable[str] = ()) -> None:
+    def _restart(self, check: Check, borrowed: Iterable[str] = ()) -> None:
         self.session.close()
-        self.session.begin(trial.check)
+        self.session.begin(check)
         if self._reference and borrowed:
-            lend(trial.check, borrowed, self.session, self._reference)
+            lend(check, borrowed, self.session, self._reference)
 
     def _settle(self, trial: Trial, attempt: Attempt, borrowed: Iterable[str] = ()) -> Attempt:
         """Describe and name a failure, unless another permitted form passes throughout."""
@@ -205,7 +211,7 @@ class Marking(ExitStack):
             return attempt
         mistake = trial.name_mistake(attempt)
         for form in range(1, len(trial.cases[0].answers)):
-            self._restart(trial, borrowed)
+            self._restart(trial.check, borrowed)
             other = trial.run(form)
             if not other.failure:
                 return other
@@ -221,8 +227,10 @@ class Marking(ExitStack):
         if trial.check.images:
             trial = replace(trial, cases=trial.cases[-1:], shown=int(self.grader.reveal))
         try:
-            self._restart(trial, lost)
-            attempt = self._settle(trial, trial.run(), lost)
+            attempt = Attempt()
+            if not self._matches_solution(trial.check, lost):
+                self._restart(trial.check, lost)
+                attempt = self._settle(trial, trial.run(), lost)
         except Failure:
             return None
         finally:

@@ -30,6 +30,8 @@ from autograder.trials.session import Session, StartWorker
 from autograder.trials.suite import Suite, blame_author
 from autograder.trials.tape import Recorder
 
+FEW_IMAGES = 60
+
 
 class Builder(ExitStack):
     """Draws keys for one assignment. Use as a context manager."""
@@ -76,10 +78,13 @@ class Builder(ExitStack):
 
     def _checks_of(self, edit: Form) -> list[Check]:
         names = edit.touches(self._mentions, self._modules)
-        return [check for id, check in self.suite.checks.items() if self._uses[id] & names]
+        checks = self.suite.checks.values()
+        return [check for check in checks if self._uses[check.id] & names and not check.images]
 
     def _draw(self, check: Check, seed: int, public: bool) -> list[Recorded]:
         if check.images:
+            if public:
+                self._note_uses(check, check.images)
             split, seed = "practice" if public else "test", drawing.seed_for(check, seed)
             return [Recorded(draw_sample(self.suite.dataset, check.images, split, seed), [[]])]
         count = check.count if public else (check.count + 1) // 2
@@ -92,6 +97,16 @@ class Builder(ExitStack):
                 "Draw what the check needs directly, so that `assume` and filters reject fewer."
             )
         return drawn
+
+    def _note_uses(self, check: Check, sizes: tuple[int, int]) -> None:
+        """An accuracy check has no answers to record, so a few images show what it calls."""
+        few = min(sizes[0], FEW_IMAGES), min(sizes[1], FEW_IMAGES)
+        session, sample = self._reference, draw_sample(self.suite.dataset, few, "practice", 0)
+        session.begin(check)
+        # So few may well break it. `verify` runs it in full.
+        with suppress(Exception):
+            session.run(check, sample, Code(session, session.names))
+        self._uses[check.id] = set(session.used)
 
     def _record(self, check: Check, case: Case) -> Recorded:
         answers = [self._answers(self._model_student, self._reference, check, case)]

@@ -99,7 +99,7 @@ def _spans(source: bytes, names: Collection[str]) -> list[tuple[int, int]]:
 
 def _load(assignment: Assignment, name: str) -> list[Any]:
     path = assignment.solution_folder / f"{name}.py"
-    edits = run_author_file(path).get(name.upper(), []) if path.exists() else []
+    edits = getattr(run_author_file(path), name.upper(), []) if path.exists() else []
     for id, count in Counter(edit.id for edit in edits).most_common(1):
         if count > 1:
             raise UserError(f"{path}: the id {id!r} is used {count} times. Give each its own.")

@@ -40,7 +40,8 @@ def _ranked(check: CheckResult) -> unittest.TestCase:
     def run(_: unittest.TestCase, set_leaderboard_value: Any) -> None:
         set_leaderboard_value(round(100 * (check.accuracy or 0), 2))
 
-    return _test_case(decorators.leaderboard("Accuracy (%)")(run))
+    metric, _ = check.details[0]
+    return _test_case(decorators.leaderboard(f"{metric} (%)")(run))
 
 
 def results_json(result: Result, **extra_data: Any) -> str:

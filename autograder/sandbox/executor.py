@@ -9,7 +9,7 @@ import os
 import random
 import sys
 import traceback
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import partial, reduce
 from pathlib import Path
 from types import FunctionType
@@ -75,6 +75,11 @@ class Tools:
 
     def apply(self, function: Callable[..., Any], args: Any, kwargs: Any) -> Any:
         return function(*args, **kwargs)
+
+    def discard(self, function: Callable[..., Any], *args: Any) -> None:
+        """Make a call for its effects alone. A generator has none until it is read."""
+        if isinstance(result := function(*args), Iterator):
+            list(itertools.islice(result, MAX_ITEMS))
 
     def load(self, module: str) -> None:
         self.reset()

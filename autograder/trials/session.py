@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from autograder.checks.code import Code, Remote
+from autograder.checks.code import Backend, Code, Remote
 from autograder.checks.definition import Check
 from autograder.checks.draw import Case
 from autograder.checks.failure import Failure
@@ -56,6 +56,8 @@ class Session:
             if file not in files
         }
         self.worker: Worker | None = None
+        # Scores the results of an accuracy check. With no solution at hand, this code does.
+        self.judge: Backend = self
         # Whether the present check is the first that this worker has met.
         self.fresh = True
         # The names that the present check has used, the latest last.
@@ -104,9 +106,11 @@ class Session:
         self.case, self._last_call, self.worker.printed = case, None, ""
         if check.images:
             case, self.case = {"images": Images(self.suite.dataset, case)}, {}
-        student = Code(self, self.names, credible)
+        student, judge = Code(self, self.names, credible), Code(self.judge, self.names)
         with np.errstate(all="ignore"):
-            return check.run(case, student=student, solution=solution, device=self.suite.device)
+            return check.run(
+                case, student=student, solution=solution, judge=judge, device=self.suite.device
+            )
 
     def call(self, target: Ref, args: Sequence[Any], keep: int) -> Any:
         assert self.worker

@@ -1,11 +1,13 @@
 """An assignment's checks, with its settings applied."""
 
+import builtins
 import traceback
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from autograder.checks.definition import Check, Checks
@@ -45,15 +47,28 @@ def _fix(error: Exception, path: Path) -> str:
             f"{error.name} is defined further down. `needs` and `trusts` name only earlier "
             "checks, so that there is no cycle: move it up, or remove one of the needs."
         )
+    if isinstance(error, ModuleNotFoundError):
+        return f"If it is a file of this assignment, list it under `provided` in {SETTINGS_FILE}."
     return ""
 
 
-def run_author_file(path: Path) -> dict[str, Any]:
-    """Its globals. It stays out of `sys.modules`, where Hypothesis would mine it for literals."""
-    namespace: dict[str, Any] = {"__name__": __name__}
+def run_author_file(path: Path, beside: Collection[str] = ()) -> ModuleType:
+    """It may import the files `beside` it.
+
+    All stay out of `sys.modules`, where Hypothesis would mine them for literals, and where the
+    modules of two assignments would clash.
+    """
+
+    def import_module(name: str, *details: Any) -> ModuleType:
+        if f"{name}.py" in beside:
+            return run_author_file(path.with_name(f"{name}.py"), beside)
+        return __import__(name, *details)
+
+    module = ModuleType(__name__)
+    vars(module)["__builtins__"] = vars(builtins) | {"__import__": import_module}
     with blame_author(path):
-        exec(compile(path.read_bytes(), path, "exec"), namespace)
-    return namespace
+        exec(compile(path.read_bytes(), path, "exec"), vars(module))
+    return module
 
 
 @dataclass(frozen=True)
@@ -64,7 +79,7 @@ class Suite:
 
     @classmethod
     def load(cls, assignment: Assignment, device: str = "cpu") -> "Suite":
-        namespace = run_author_file(assignment.folder / "checks.py")
+        namespace = vars(run_author_file(assignment.folder / "checks.py", assignment.provided()))
         found = [c for group in namespace.values() if isinstance(group, Checks) for c in group]
         # Training is slow, so it comes last.
         checks = {c.id: c for c in sorted(found, key=lambda c: c.images is not None)}

@@ -28,13 +28,13 @@ class Order:
 
 
 def checks_calling(grader: Grader, edit: Form, files: Files) -> list[Check]:
-    """They may not borrow, which would first run every check before them."""
+    """None trains, and none may borrow, which would first run every check before them."""
     key = grader.keys.public
     names = edit.touches(uses_of(files, key.modules), key.modules)
     return [
         replace(check, borrows=())
         for id, check in grader.suite.checks.items()
-        if names & {*key.checks[id].uses}
+        if names & {*key.checks[id].uses} and not check.images
     ]
 
 

@@ -22,6 +22,10 @@ class Equivalent(msgspec.Struct, forbid_unknown_fields=True):
     mutants: list[str]
 
 
+class Equivalents(msgspec.Struct, forbid_unknown_fields=True):
+    same: list[Equivalent] = []
+
+
 @dataclass
 class Tally:
     caught: int = 0
@@ -41,10 +45,10 @@ def _recorded(assignment: Assignment) -> Iterator[str]:
     path = assignment.solution_folder / EQUIVALENTS_FILE
     try:
         text = path.read_text("utf-8") if path.exists() else ""
-        for entry in msgspec.toml.decode(text, type=dict[str, list[Equivalent]]).get("same", []):
+        for entry in msgspec.toml.decode(text, type=Equivalents).same:
             yield from entry.mutants
     except msgspec.DecodeError as error:
-        raise UserError(f"{path} is not valid: {error}.") from None
+        raise UserError(f"{path} is not valid: {error}. Each entry is a [[same]] table.") from None
 
 
 def try_mutants(assignment: Assignment, pool: Pool, pattern: str) -> Tally:

@@ -1,7 +1,8 @@
 """Whole-array operations wherever there is one."""
 
-import detection
 import numpy as np
+
+import detection
 
 
 def link_boxes(previous, current, min_iou):

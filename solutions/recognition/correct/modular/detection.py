@@ -4,6 +4,7 @@ import heapq
 from itertools import product
 
 import numpy as np
+
 from geometry import Box, assign
 
 

@@ -3,6 +3,7 @@
 from itertools import count
 
 import numpy as np
+
 from detection import box_iou
 from geometry import assign
 
