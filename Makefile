@@ -4,7 +4,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 ONLY := $(if $(ASSIGNMENT),-a "$(ASSIGNMENT)")
 
-.PHONY: grade test install lint dist stubs verify mutants seeds cifar pretrained fuzz stress resources
+.PHONY: grade test install lint dist stubs verify bench wheels mutants seeds cifar pretrained fuzz stress resources
 
 grade: $(INSTALLED)
 	@$(BIN)/autograder grade $(if $(SUBMISSIONS),"$(SUBMISSIONS)") $(ONLY) --out "$(OUT)" \
@@ -34,6 +34,11 @@ stubs verify: $(INSTALLED)
 
 # The rest are long runs, which `make test` leaves out.
 
+bench: $(INSTALLED)
+	@for part in $(or $(PART),peers assignments commands growth); do \
+	    $(BIN)/python tests/bench/$$part.py || exit 1; \
+	done
+
 mutants: $(INSTALLED)
 	$(BIN)/autograder verify --mutate $(ONLY)
 
@@ -52,6 +57,9 @@ resources: $(INSTALLED)
 	for code in solutions/cnn solutions/cnn/correct/*; do \
 	    $(BIN)/python tests/long/gradescope_resources.py dist/cnn-gradescope.zip $$code; \
 	done
+
+wheels: $(INSTALLED)
+	PYTHONS="$(or $(PYTHONS),python3.10 python3.13)" $(BIN)/pytest tests/long/test_installing.py
 
 stress: $(INSTALLED)
 	$(BIN)/pytest tests/long/test_large_class.py

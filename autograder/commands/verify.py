@@ -78,7 +78,6 @@ def _against_mistakes(assignment: Assignment, pool: Pool, quick: bool, pattern: 
     unnamed = [id for id, results in caught.items() if not any(r.mistake for r in results)]
     unseen = [id for id, results in caught.items() if not any(map(_fits_a_screen, results))]
     named, on_screen = len(caught) - len(unnamed), len(caught) - len(unseen)
-    click.echo("  A row shows accuracy checks only if its mistake had to be trained.")
     click.echo(f"  {len(caught)} of {len(proof.mistakes)} mistakes caught and {named} named.")
     if unnamed:
         click.echo(f"    Not named: {', '.join(unnamed)}.\n    {_NAMING_ADVICE}")

@@ -4,7 +4,6 @@ import ast
 import itertools
 import os
 import random
-import resource
 import runpy
 import shutil
 import statistics
@@ -14,18 +13,21 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
+from autograder.sandbox.spawner import ONE_THREAD
+
 HERE = Path(__file__).resolve().parent
 ROOT = HERE.parents[1]
 SOLUTIONS = HERE / "course" / "solutions" / "tenfold"
 SOLUTION = SOLUTIONS / "tenfold.py"
 AUTOGRADER = [sys.executable, "-m", "autograder"]
-# This checkout's engine, whichever one is installed.
-OUR_ENV = {"PYTHONPATH": str(ROOT)}
 
 
 class Seconds(NamedTuple):
     wall: float
     cpu: float
+    # Until the command printed something.
+    first_line: float = 0
+    peak_mb: float = 0
 
 
 def total(times):
@@ -36,24 +38,31 @@ def median(times):
     return Seconds(*map(statistics.median, zip(*times, strict=True)))
 
 
-def timed(command, cwd, env=None, statuses=(0,)):
-    """Run a command, and stop the benchmark unless it exits with one of `statuses`."""
+def environment():
     # Our engine asks for one BLAS thread, so everybody gets one.
-    env = os.environ | {"OPENBLAS_NUM_THREADS": "1"} | (env or {})
+    env = os.environ | ONE_THREAD
     # Without bytecode caches, start-up would be mostly compilation.
     env.pop("PYTHONDONTWRITEBYTECODE", None)
-    cpu, start = _cpu_of_children(), time.perf_counter()
-    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True)
-    seconds = Seconds(time.perf_counter() - start, _cpu_of_children() - cpu)
-    if done.returncode not in statuses:
-        words = " ".join(map(str, command))
-        sys.exit(f"{done.stdout}{done.stderr}\n`{words}` exited with {done.returncode}.")
-    return seconds
+    return env
 
 
-def _cpu_of_children():
-    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return usage.ru_utime + usage.ru_stime
+def timed(command, cwd, env=None, statuses=(0,)):
+    """Run a command, and stop the benchmark unless it exits with one of `statuses`."""
+    start, env = time.perf_counter(), environment() | (env or {})
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    with subprocess.Popen(command, cwd=cwd, env=env, **pipes) as process:
+        output = process.stdout.readline()
+        first_line = time.perf_counter() - start
+        output += process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    wall, status = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
+    if status not in statuses:
+        sys.exit(f"{output}\n`{' '.join(map(str, command))}` exited with {status}.")
+    return Seconds(wall, usage.ru_utime + usage.ru_stime, first_line, usage.ru_maxrss / 1024)
+
+
+def met(condition):
+    return "met" if condition else "missed"
 
 
 def print_table(header, rows):
@@ -62,12 +71,12 @@ def print_table(header, rows):
     print(flush=True)
 
 
-def make_course(folder):
+def make_course(folder, more_checks=""):
     """Copy the course to `folder`, and build its keys and its bundles, in dist/."""
     shutil.copytree(HERE / "course", folder)
-    (folder / "data").mkdir()
-    shutil.copy(ROOT / "data" / "fashion-mnist.npz", folder / "data")
-    timed([*AUTOGRADER, "build"], folder, OUR_ENV)
+    with open(folder / "assignments/tenfold/checks.py", "a") as checks:
+        checks.write(more_checks)
+    timed([*AUTOGRADER, "build"], folder)
     return folder
 
 

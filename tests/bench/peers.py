@@ -5,10 +5,19 @@ import sys
 import tempfile
 from pathlib import Path
 
-from graders import POINTS, ours, with_gradescope_utils, with_hypothesis, with_nbgrader, with_otter
+from graders import (
+    POINTS,
+    ours,
+    ours_by_differences,
+    with_gradescope_utils,
+    with_hypothesis,
+    with_nbgrader,
+    with_otter,
+)
 from graders.common import install
-from measure import Seconds, median, print_table, right_submissions, with_mistake
+from measure import Seconds, median, met, print_table, right_submissions, with_mistake
 
+OURS = [ours, ours_by_differences]
 PEERS = [with_gradescope_utils, with_hypothesis, with_nbgrader, with_otter]
 MISTAKE = "svm-true-class"
 VERDICT = ["Our ratio", "In CPU time", "Target", "Result"]
@@ -36,19 +45,20 @@ def show(seconds):
 
 def verdict(theirs, own, target):
     wall, cpu = theirs.wall / own.wall, theirs.cpu / own.cpu
-    return f"{wall:.1f}x", f"{cpu:.1f}x", f"{target}x", "met" if wall >= target else "missed"
+    return f"{wall:.1f}x", f"{cpu:.1f}x", f"{target}x", met(wall >= target)
 
 
 def compare_grading(homes, size, peer_size):
-    own = time_class(ours, homes[ours], size)
-    rows = [[ours.NAME, size, ours.CASES, show(own), *[""] * len(VERDICT)]]
+    own, by_differences = times = [time_class(each, homes[each], size) for each in OURS]
+    blanks = [""] * (len(VERDICT) + 1)
+    rows = [[g.NAME, size, g.CASES, show(t), *blanks] for g, t in zip(OURS, times, strict=True)]
     for peer in PEERS:
         theirs = time_class(peer, homes[peer], peer_size)
-        rows.append(
-            [peer.NAME, peer_size, peer.CASES, show(theirs), *verdict(theirs, own, peer.TARGET)]
-        )
+        ratio, *_, result = verdict(theirs, by_differences, peer.TARGET)
+        cells = [*verdict(theirs, own, peer.TARGET), f"{ratio}, {result}"]
+        rows.append([peer.NAME, peer_size, peer.CASES, show(theirs), *cells])
     header = ["Grader", "Class", "Cases a function", "Seconds a submission (CPU)"]
-    print_table(header + VERDICT, rows)
+    print_table([*header, *VERDICT, "With differences on every case"], rows)
 
 
 def compare_checking(homes, runs):
@@ -81,7 +91,7 @@ def main():
         parser.error("Each number must be at least 1.")
     install()
     with tempfile.TemporaryDirectory() as scratch:
-        homes = {grader: Path(scratch, grader.__name__) for grader in [ours, *PEERS]}
+        homes = {grader: Path(scratch, grader.__name__) for grader in [*OURS, *PEERS]}
         compare_grading(homes, options.size, options.peer_size)
         compare_checking(homes, options.runs)
 

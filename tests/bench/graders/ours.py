@@ -1,11 +1,11 @@
-"""cv-autograder, with one job and confinement on."""
+"""cv-autograder, with confinement on."""
 
 import csv
 import shutil
 
-from measure import AUTOGRADER, OUR_ENV, make_class, make_course, timed
+from measure import AUTOGRADER, make_class, make_course, timed
 
-NAME, CASES = "cv-autograder", "75 (50 public, 25 secret)"
+NAME, CASES = "cv-autograder", 75
 
 
 def set_up(home):
@@ -13,10 +13,10 @@ def set_up(home):
     shutil.unpack_archive(home / "dist" / "tenfold-handout.zip", home / "handout")
 
 
-def grade(home, run, sources):
+def grade(home, run, sources, jobs=1):
     students, out = make_class(run / "class", sources), run / "results"
-    command = [*AUTOGRADER, "grade", students, "-a", "tenfold", "--out", out, "--jobs", "1"]
-    seconds = timed(command, home, OUR_ENV)
+    command = [*AUTOGRADER, "grade", students, "-a", "tenfold", "--out", out, f"--jobs={jobs}"]
+    seconds = timed(command, home)
     with open(out / "grades.csv", newline="") as file:
         return seconds, [float(row["score"]) for row in csv.DictReader(file)]
 

@@ -1,9 +1,8 @@
 """One case a function, with element-wise numeric gradients, as in a course notebook.
 
 gradescope-utils, nbgrader and otter all run these. Each takes the student's names as a dict.
-The affine and pooling sizes are those of the CS231n notebooks. The conv images are 7 x 7, for
-1,288 forward calls; CS231n's are 5 x 5, for 712. kNN and the losses get toy sizes, where a course
-would use real images.
+The conv gradient takes 1,288 forward calls. kNN and the losses get toy sizes, where a course would
+use real images.
 """
 
 import numpy as np

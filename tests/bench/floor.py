@@ -1,0 +1,65 @@
+"""Prints one assignment's grading time, then the time and number of the same calls in process."""
+
+import json
+import statistics
+import sys
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from measure import ROOT
+
+from autograder.course.assignment import Course
+from autograder.grading.pool import Job
+from autograder.sandbox.debugger import DebugWorker
+
+ENGINES_OWN = {"_perform", "load", "reset", "same", "setitem"}
+
+
+class TimedWorker(DebugWorker):
+    """Adds up the time spent in the submission's calls, less what they spend calling back."""
+
+    seconds, calls = 0.0, 0
+
+    def __init__(self, setup, scratch):
+        super().__init__(setup, scratch)
+        self._executor._call_back = self._timed(self._executor._call_back, -1)
+
+    def _run(self, target, args):
+        if getattr(target, "__name__", "") in ENGINES_OWN:
+            return target(*args)
+        return self._timed(target, 1)(*args)
+
+    def _timed(self, function, sign):
+        def timed(*args):
+            start = time.perf_counter()
+            result = function(*args)
+            TimedWorker.seconds += sign * (time.perf_counter() - start)
+            TimedWorker.calls += 1
+            return result
+
+        return timed
+
+
+def grade(grader):
+    start = time.perf_counter()
+    results = list(grader.results(grader.solution))
+    if any(result.score < result.max_score for result in results):
+        sys.exit(f"The solution lost points: {results}")
+    return time.perf_counter() - start
+
+
+def main(name, runs):
+    assignment = Course(ROOT).assignment(name)
+    with Job(assignment).grader() as grader, tempfile.TemporaryDirectory() as scratch:
+        grading = statistics.median(grade(grader) for _ in range(int(runs)))
+        for module in assignment.settings.preload:
+            __import__(module)
+        in_process = replace(grader, start_worker=lambda setup: TimedWorker(setup, Path(scratch)))
+        grade(in_process)
+    print(json.dumps([grading, TimedWorker.seconds, TimedWorker.calls]))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
