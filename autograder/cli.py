@@ -1,5 +1,7 @@
 """The command line. Each command's module is imported only when it is run."""
 
+import atexit
+import gc
 import importlib
 import importlib.util
 import os
@@ -62,5 +64,8 @@ def main() -> None:
     """Check, grade and publish numerical programming assignments."""
     # Our own arrays are tiny, and a pool of BLAS threads only slows the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    # Collecting garbage during the imports and again at exit is a tenth of a short run.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdout, sys.stderr):
         getattr(stream, "reconfigure", dict)(errors="backslashreplace")

@@ -13,7 +13,8 @@ Files = dict[str, bytes]
 def boot_code(module: str) -> str:
     """For `python -c`: runs a module's `main` from this very engine, whatever else is installed."""
     return (
-        f"import sys; sys.path[0] = {str(ENGINE.parent)!a}; import autograder; "
+        "import gc, sys; gc.set_threshold(50_000); "
+        f"sys.path[0] = {str(ENGINE.parent)!a}; import autograder; "
         f"sys.path[:1] = sys.argv[2:]; from {module} import main; main()"
     )
 

@@ -77,6 +77,11 @@ def test_what_is_omitted_or_given_is_not_graded(toy):
     assert "4 of 4 mistakes" in autograder("verify", cwd=toy.root)
 
 
+def test_an_accuracy_check_stays_while_its_function_is_assigned(toy):
+    tasks = (shorten(toy, 'omit = ["double_total"]') / "README.md").read_text()
+    assert "`accuracy`" in tasks and "`both`" not in tasks
+
+
 def test_a_given_function_brings_its_own_helpers_and_no_others(toy):
     top = "# BEGIN SOLUTION\nTWO, ONE = 2, 1\ndef _twice(x): return TWO * x\ndef _secret(): ...\n"
     solution = toy_with("", f"{top}# END SOLUTION").replace("2 * x", "2 * x + 0 * _twice(x)")

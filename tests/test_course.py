@@ -55,6 +55,9 @@ NOTHING = "__import__('hypothesis').strategies.integers().filter(lambda n: False
         (CHECKS, '"total"])', '"total"], needs=[both])', "checks.py, line 8", "no cycle"),
         (CHECKS, BOTH, f"needs=[both], {BOTH}", "checks.py, line 14", "no cycle"),
         (CHECKS, BOTH, f"needs=['values'], {BOTH}", "checks.py, line 14", "without quotes"),
+        (CHECKS, "draw.size()", "draw.choice([1, 2])", "checks.py, line 5", "choice(*options)"),
+        (CHECKS, "student, images", "student, solution, images", "line 20", "`judge`"),
+        (CHECKS, "expect_close\n", "expect_close\nimport aid\n", "line 2", "`provided`"),
         (MISTAKES, '"2 * x"', '"x * 2"', "mistakes.py, line 4", "exactly once"),
     ],
     ids=lambda value: value[-12:],
@@ -63,6 +66,16 @@ def test_an_authors_error_names_the_file_the_line_and_the_fix(toy, path, old, ne
     toy.edit(path, old, new)
     shown = autograder("verify", cwd=toy.root, status=1)
     assert place in shown and fix in shown and "Traceback" not in shown
+
+
+def test_a_solution_with_a_wrong_gradient_is_refused(toy):
+    toy.edit(CHECKS, "expect_close\n", "expect_close, expect_gradients\n")
+    forward = "lambda code, x: (code.double_total(x), code.double(x**0))"
+    both = "expect_close(student.double_total(x), solution.double_total(x))"
+    toy.edit(CHECKS, both, f"expect_gradients(student, solution, {forward}, {{'x': x}})")
+    autograder("build", cwd=toy.root)
+    toy.edit(CHECKS, "x**0", "1.01 * x**0")
+    assert "dx is not the gradient" in autograder("build", cwd=toy.root, status=1)
 
 
 def test_an_unknown_assignment_lists_the_known(toy):
@@ -114,7 +127,7 @@ def test_mutants_that_survive_are_listed_until_they_are_recorded(toy):
     toy.edit(SOLUTION, "np.sum(x)", "np.sum(x, dtype=float)")
     shown = autograder("verify", "--mutate", "-k", "total", cwd=toy.root, status=1)
     assert "+ total: return np.sum(x)" in shown and "1 survived" in shown
-    entry = '[[same]]\nreason = "x is float."\nmutants = ["total: return np.sum(x)"]\n'
+    entry = shown[shown.index("[[same]]") : shown.index("  Catch each")]
     write(toy.root, {"solutions/toy/equivalents.toml": entry})
     assert "1 equivalent" in autograder("verify", "--mutate", "-k", "total", cwd=toy.root)
 

@@ -120,13 +120,37 @@ def test_make_targets_of_a_handout(name, unpack):
     assert packed.namelist() == ["svm.py", "helper.py", "inner.py"]
 
 
-@pytest.mark.parametrize("name", ["layers"])
-def test_a_right_network_over_a_wrong_layer_keeps_its_points(name, tmp_path):
+def graded(name, tmp_path, **edits):
+    """The solution's results, after these replacements in its files."""
     files = COURSE.assignment(name).solution()
-    files["layers.py"] = files["layers.py"].replace(b"dout * (x > 0)", b"dout * (x > 0) * 1.7")
+    for module, (old, new) in edits.items():
+        assert old in files[f"{module}.py"]
+        files[f"{module}.py"] = files[f"{module}.py"].replace(old, new)
     write(tmp_path / "class/student", files)
     autograder("grade", tmp_path / "class", "-a", name, "--out", tmp_path, cwd=ROOT)
-    tests = read_tests(tmp_path / name / "student/results.json")
+    return read_tests(tmp_path / name / "student/results.json")
+
+
+@pytest.mark.parametrize("name", ["layers"])
+def test_a_right_network_over_a_wrong_layer_keeps_its_points(name, tmp_path):
+    tests = graded(name, tmp_path, layers=(b"dout * (x > 0)", b"dout * (x > 0) * 1.7"))
     assert not_passed(tests) == {"relu_backward": "fail"}
     assert "1.7 times" in tests["relu_backward"]["output"]
     assert "Borrowed" in tests["ConvNet_gradients"]["output"]
+
+
+@pytest.mark.parametrize("name", ["recognition"])
+def test_a_detector_is_judged_by_the_solutions_measure(name, tmp_path):
+    tests = graded(name, tmp_path, detection=(b"return float(interp", b"return 0 * float(interp"))
+    assert tests["average_precision_values"]["outcome"] == "fail"
+    assert tests["detect_finds_objects"]["outcome"] == "pass"
+    assert tests["detect_finds_objects"]["output"].startswith("  AP  ")
+
+
+@pytest.mark.parametrize("name", ["recognition"])
+def test_an_import_failure_shows_nothing_that_an_earlier_check_printed(name, tmp_path):
+    noisy = b"    padded = np.pad(m", b"    print('LEAK')\n    padded = np.pad(m"
+    tests = graded(name, tmp_path, edges=noisy, detection=(b"import numpy", b"import import"))
+    assert "SyntaxError" in tests["box_iou_values"]["output"]
+    assert tests["edges_keep_arguments"]["outcome"] == "pass"
+    assert not any("LEAK" in test["output"] for test in tests.values())

@@ -4,7 +4,7 @@ import json
 import zipfile
 
 import pytest
-from helpers import COURSE, write, zipped
+from helpers import COURSE, TOY_SOLUTION, write, zipped
 
 from autograder.intake import tree
 from autograder.intake.choose import read_submission
@@ -126,3 +126,13 @@ def test_the_total_unpacked_size_is_limited(tmp_path, monkeypatch):
     monkeypatch.setattr(tree, "MAX_UNPACKED_BYTES", 3 << 20)
     files = {"hw.zip": zipped({f"m{n}.py": bytes(1 << 20) for n in range(5)})}
     assert "unpacks to more than" in read(tmp_path, files).problem
+
+
+def test_a_zip_may_hold_data_that_is_larger_than_the_limit_on_code(toy):
+    toy.inbox.mkdir()
+    with zipfile.ZipFile(toy.inbox / "student.zip", "w") as archive:
+        archive.writestr("weights.bin", bytes(tree.MAX_UNPACKED_BYTES + 1))
+        archive.writestr("toy.py", TOY_SOLUTION)
+    toy.grade()
+    (toy.inbox / "student.zip").unlink()
+    assert toy.rows()["student"]["score"] == "10"

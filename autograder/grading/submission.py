@@ -17,6 +17,7 @@ from autograder.grading.result import CheckResult, Outcome, Result
 from autograder.grading.scoring import check_result, score
 from autograder.intake.choose import HandedIn
 from autograder.key.model import Keys
+from autograder.trials.script import follows
 from autograder.trials.session import Session, StartWorker
 from autograder.trials.suite import Suite
 
@@ -137,7 +138,7 @@ class Marking(ExitStack):
             self._restart(check, borrowed)
         else:
             self.session.begin(check)
-        if all(script.is_matched_by(self.session) for script in itertools.chain(*by_key)):
+        if follows(self.session, [*itertools.chain(*by_key)]):
             return True
         self.session.close()
         return False

@@ -69,7 +69,8 @@ class Builder(ExitStack):
         for id, check in self.suite.checks.items():
             cases[id].sort(key=lambda recorded: sum(drawing.array_sizes(recorded.case)))
             prints = [each.fingerprint(check, cases[id]) for each in surveys if id in each.seen]
-            scripts = self._model_student.record(check, [each.requests for each in cases[id]])
+            requests = [each.requests for each in cases[id]]
+            scripts = self._model_student.record(check, requests, public)
             checks[id] = CheckKey.pack(cases[id], prints, self._uses[id], scripts)
         return Key(name, self._modules, checks)
 

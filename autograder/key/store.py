@@ -4,7 +4,7 @@ import json
 import os
 import subprocess
 import sys
-from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -18,6 +18,7 @@ from autograder.sandbox.spawner import ONE_THREAD
 from autograder.trials.suite import Suite
 
 PUBLIC_SEED = 0
+KEPT_KEYS = 10
 _SHAPING_PACKAGES = ("checks", "datasets", "key", "sandbox", "trials")
 
 
@@ -54,7 +55,17 @@ def key_path(assignment: Assignment, seed: int | None) -> Path:
                 public = seed is None
                 seed = PUBLIC_SEED if seed is None else seed
                 _build([str(course.root), assignment.name, seed, public, name, str(path)], path)
+        _prune(path.parent, assignment.name)
     return path
+
+
+def _prune(folder: Path, name: str) -> None:
+    """Every edit of an assignment makes new keys, so keep only the latest."""
+    with suppress(OSError):  # Another run may be pruning too.
+        keys = sorted(folder.glob(f"{name}-{'?' * 32}.key"), key=os.path.getmtime)
+        for path in keys[:-KEPT_KEYS]:
+            path.unlink()
+            path.with_suffix(".lock").unlink(missing_ok=True)
 
 
 def _build(order: list[object], path: Path) -> None:
@@ -88,6 +99,8 @@ def grading_keys(assignment: Assignment, seed: int | None = None) -> Keys:
 
 def prepare_keys(assignments: list[Assignment], seed: int | None, jobs: int) -> None:
     """Build the missing keys of several assignments side by side, the slow ones first."""
+    from concurrent.futures import ThreadPoolExecutor
+
     with ThreadPoolExecutor(jobs) as pool:
         builds = [pool.submit(key_path, each, None) for each in assignments]
         builds += [pool.submit(secret_key_path, each, seed) for each in assignments]

@@ -112,6 +112,8 @@ def main() -> None:
     sys.path[:] = launch.libraries
     for module in launch.preload:
         importlib.import_module(module)
+    # Python's own pace again, so that a submission's garbage does not count against its memory.
+    gc.set_threshold(700)
     enter = None
     if launch.confined and sys.platform == "linux":
         from autograder.sandbox.confinement.linux import Confinement

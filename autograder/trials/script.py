@@ -19,7 +19,7 @@ from autograder.sandbox.channel import WireError
 from autograder.trials.session import Session
 
 # With fewer cases or more data, the time goes on the work itself and not on the pipe.
-MIN_CASES, MAX_BYTES = 20, 1 << 20
+MIN_CASES, MAX_BYTES = 12, 1 << 20
 # Code that differs mostly does so at once, so these cases have a script of their own.
 FIRST_CASES = 4
 
@@ -35,13 +35,22 @@ class Script(msgspec.Struct, dict=True):
     def _margins(self) -> Any:
         return transcript.margins(self.outline, self.floats)
 
-    def is_matched_by(self, session: Session) -> bool:
-        match session.perform(self.calls):
+    def is_matched_by(self, results: Any) -> bool:
+        match results:
             case (bytes(outline), bytes(floats)) if len(floats) == len(self.floats):
-                with np.errstate(all="ignore"):
-                    errors = np.abs(np.frombuffer(floats) - np.frombuffer(self.floats))
-                    return outline == self.outline and bool((errors <= self._margins).all())
+                return outline == self.outline and (floats == self.floats or self._is_near(floats))
         return False
+
+    def _is_near(self, floats: bytes) -> bool:
+        with np.errstate(all="ignore"):
+            errors = np.abs(np.frombuffer(floats) - np.frombuffer(self.floats))
+            return bool((errors <= self._margins).all())
+
+
+def follows(session: Session, scripts: Sequence[Script]) -> bool:
+    """Whether the session's code gives the solution's results. It must have begun the check."""
+    answers = session.perform(script.calls for script in scripts)
+    return all(script.is_matched_by(next(answers, None)) for script in scripts)
 
 
 class ScriptWriter(Session):
@@ -75,19 +84,20 @@ class ScriptWriter(Session):
             self._answers += [answer for answer in _telling_arrays(result) if answer not in sent]
         return result
 
-    def record(self, check: Check, requests: list[list[bytes] | None]) -> list[Script]:
+    def record(
+        self, check: Check, requests: list[list[bytes] | None], public: bool
+    ) -> list[Script]:
         """The scripts that between them cover every case, or none."""
         if None in requests or len(requests) < MIN_CASES:
             return []
+        parts = [requests[:FIRST_CASES], requests[FIRST_CASES:]] if public else [requests]
+        calls = [msgspec.msgpack.encode(part) for part in parts]
         self.begin(check)
-        scripts = []
-        for part in (requests[:FIRST_CASES], requests[FIRST_CASES:]):
-            calls = msgspec.msgpack.encode(part)
-            results = self.perform(calls)
-            if not results or sum(map(len, (calls, *results))) > MAX_BYTES:
-                return []
-            scripts.append(Script(calls, *results))
-        return scripts
+        scripts = [
+            Script(each, *got) for each, got in zip(calls, self.perform(calls), strict=False)
+        ]
+        size = len(msgspec.msgpack.encode(scripts))
+        return scripts if len(scripts) == len(calls) and size <= MAX_BYTES else []
 
 
 def _handle(value: Any) -> wire.Ref:

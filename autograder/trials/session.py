@@ -1,7 +1,7 @@
 """One version of the code, and the workers that run it one after another."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any, TypeVar
@@ -133,16 +133,16 @@ class Session:
         except (CallRaised, WorkerLost) as error:
             raise self._failure(error, self.describe_call() or "Your code") from None
 
-    def perform(self, calls: bytes) -> Any:
-        """The transcript of a script's calls, or None if anything went wrong."""
+    def perform(self, scripts: Iterable[bytes]) -> Iterator[Any]:
+        """The transcript of each script's calls, until anything goes wrong."""
         assert self.worker
         if self._spoilt or self._unimportable:
-            return None
+            return
         # The check is run anyway if this takes too long, so do not wait for the whole limit.
         self.worker.allow(replace(self._limits, seconds=self._limits.seconds * SCRIPT_SHARE))
         with suppress(CallRaised, WorkerLost):
-            return self.worker.call(tool("perform"), [calls])
-        return None
+            for calls in scripts:
+                yield self.worker.call(tool("perform"), [calls])
 
     def remember(self, compute: Callable[[], T]) -> T:
         return compute()

@@ -71,11 +71,11 @@ def print_table(header, rows):
     print(flush=True)
 
 
-def make_course(folder, more_checks=""):
+def make_course(folder, edit_checks):
     """Copy the course to `folder`, and build its keys and its bundles, in dist/."""
     shutil.copytree(HERE / "course", folder)
-    with open(folder / "assignments/tenfold/checks.py", "a") as checks:
-        checks.write(more_checks)
+    checks = folder / "assignments/tenfold/checks.py"
+    checks.write_text(edit_checks(checks.read_text()))
     timed([*AUTOGRADER, "build"], folder)
     return folder
 

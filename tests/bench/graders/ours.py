@@ -3,13 +3,24 @@
 import csv
 import shutil
 
-from measure import AUTOGRADER, make_class, make_course, timed
+from measure import AUTOGRADER, HERE, make_class, make_course, timed
 
-NAME, CASES = "cv-autograder", 75
+NAME = "cv-autograder"
+# With half as many secret cases again, 34 make 51: as many as Hypothesis draws.
+_AS_MANY = "@check(count=34, "
+_DIFFERENCES = (HERE / "suites" / "differences.py").read_text()
+# How each column of the comparison changes the checks.
+SETTINGS = {
+    "51 cases": lambda checks: checks.replace("@check(", _AS_MANY),
+    "75 cases, the default": lambda checks: checks,
+    "51 cases, each differentiated": lambda checks: (
+        checks.replace("@check(", _AS_MANY) + _DIFFERENCES
+    ),
+}
 
 
-def set_up(home):
-    make_course(home)
+def set_up(home, edit=SETTINGS["75 cases, the default"]):
+    make_course(home, edit)
     shutil.unpack_archive(home / "dist" / "tenfold-handout.zip", home / "handout")
 
 
