@@ -10,6 +10,7 @@ from helpers import COURSE, NAMES, ROOT, TOY_SOLUTION, autograder, run, toy_with
 
 from autograder.course.assignment import Assignment
 from autograder.course.definitions import modules_of, uses_of
+from autograder.key.store import assigned_suite
 
 SETTINGS = "assignments/toy/assignment.toml"
 
@@ -19,6 +20,8 @@ def test_a_new_assignment_in_a_new_course_passes_verify_and_builds(tmp_path):
     assert "cd 'my course'" in autograder("init", course.name, cwd=tmp_path)
     assert sorted(path.name for path in course.glob("assignments/*")) == NAMES
     autograder("new", "hw_1", cwd=course)
+    assert "inside your course" in autograder("new", "astray", cwd=tmp_path, status=1)
+    assert "4 of 4 checks" in autograder("verify", "-a", "hw_1", "--seeds", 2, cwd=course)
     assert "2 of 2 mistakes caught and 2 named" in autograder("verify", "-a", "hw_1", cwd=course)
     autograder("build", "-a", "hw_1", cwd=course)
     handout = unzip(course / "dist/hw_1-handout.zip", tmp_path / "handout")
@@ -38,7 +41,7 @@ def test_no_two_courses_share_a_seed_and_none_is_overwritten(tmp_path):
     assert [path.name for path in (tmp_path / "mine").iterdir()] == ["README.md"]
 
 
-@pytest.mark.parametrize("bad", ["hw-1", "1st", "../up", "class", "random", "checks"])
+@pytest.mark.parametrize("bad", ["hw-1", "1st", "../up", "class", "random", "test_checks", "click"])
 def test_a_name_that_cannot_be_a_module_is_refused(toy, bad):
     assert bad in autograder("new", bad, cwd=toy.root, status=1)
     assert [path.name for path in toy.root.glob("assignments/*")] == ["toy"]
@@ -83,8 +86,9 @@ def test_an_accuracy_check_stays_while_its_function_is_assigned(toy):
 
 
 def test_a_given_function_brings_its_own_helpers_and_no_others(toy):
-    top = "# BEGIN SOLUTION\nTWO, ONE = 2, 1\ndef _twice(x): return TWO * x\ndef _secret(): ...\n"
-    solution = toy_with("", f"{top}# END SOLUTION").replace("2 * x", "2 * x + 0 * _twice(x)")
+    top = "# BEGIN SOLUTION\nONE = 1\nTWO = 2 * ONE\ndef _twice(x): return TWO * x\n"
+    top += "def _secret(): ...\n# END SOLUTION"
+    solution = toy_with("_secret = 0", top).replace("2 * x", "2 * x + _secret * _twice(x)")
     write(toy.root, {"solutions/toy/toy.py": solution})
     namespace = {}
     exec((shorten(toy, 'given = ["double"]') / "toy.py").read_text(), namespace)
@@ -107,7 +111,7 @@ def test_an_impossible_shortening_is_a_clear_error(toy, settings, says):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_any_real_function_can_be_given_or_omitted(name):
+def test_any_real_function_can_be_given_or_omitted(name, tmp_path):
     whole = COURSE.assignment(name)
     public = modules_of(whole.stubs())
     uses = uses_of(whole.solution(), public)
@@ -122,7 +126,23 @@ def test_any_real_function_can_be_given_or_omitted(name):
 
     for function in public:
         given = stubs(given=[function])
+        write(tmp_path / f"given_{function}", given)
         assert unwritten(given) == public.keys() - {function}
-        assert modules_of(given).keys() == public.keys() | (uses[function] & uses.keys())
+        assert modules_of(given).keys() - public.keys() <= uses[function]
         if not any(function in uses[other] for other in public if other != function):
-            assert unwritten(stubs(omit=[function])) == public.keys() - {function}
+            write(tmp_path / f"omit_{function}", omitted := stubs(omit=[function]))
+            assert unwritten(omitted) == public.keys() - {function}
+    run(sys.executable, "-m", "ruff", "check", "--isolated", "--select", "F821", cwd=tmp_path)
+
+
+@pytest.mark.parametrize("name", ["recognition"])
+def test_a_check_that_only_judges_given_code_is_dropped(name):
+    whole = COURSE.assignment(name)
+
+    def checks(**settings):
+        settings = msgspec.structs.replace(whole.settings, **settings)
+        return assigned_suite(Assignment(name, whole.folder, settings, COURSE)).checks
+
+    assert "detect_finds_objects" in checks(given=["average_precision"])
+    assert "detect_finds_objects" not in checks(given=["detect"])
+    assert "detect_finds_objects" not in checks(omit=["average_precision"])

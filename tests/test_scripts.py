@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from helpers import TOY_SOLUTION, toy_with
 
+from autograder.checks import Failure, expect_close
 from autograder.course.assignment import Course
 from autograder.grading.pool import Job
 from autograder.key.store import public_keys
@@ -59,10 +60,28 @@ def test_an_argument_changed_by_one_bit_is_found(toy):
     assert outcomes(toy, toy_with("x[0] = np.nextafter(x[0], 9)"))[0]["both"] == "fail"
 
 
-def test_a_script_never_holds_an_answer(toy):
-    toy.edit(CHECKS, COMPARISON, f"student.total(student.double(x)); {COMPARISON}")
+@pytest.mark.parametrize(
+    "calls",
+    [
+        "student.total(student.double(x))",
+        "student.total(student.double(x).copy())",
+        "student.double(student.total(x))",
+        "student.total(x.repeat(20_000))",
+    ],
+)
+def test_a_check_has_no_script_if_that_would_hold_an_answer_or_be_large(toy, calls):
+    toy.edit(CHECKS, COMPARISON, calls)
     checks = public_keys(Course(toy.root).assignment("toy")).public.checks
     assert checks["double_values"].scripts and not checks["both"].scripts
+
+
+def test_an_infinity_excuses_no_other_value():
+    assert margins(*transcript(np.array([5, np.inf]))).max() < 1e-8
+    with np.errstate(all="ignore"):
+        expect_close([5 + 1e-14, np.inf], [5, np.inf])
+        for wrong in ([0, np.inf], [5, 0], [5, -np.inf], [5, np.nan]):
+            with pytest.raises(Failure):
+                expect_close(wrong, [5, np.inf])
 
 
 def transcript(*values):

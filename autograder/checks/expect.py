@@ -98,9 +98,9 @@ def expect_close(
         return
     relative = max(tolerance_of(got), tolerance_of(expected))
     got, expected = got.astype(float), expected.astype(float)
-    size = np.abs(expected)
+    size = np.where(np.isfinite(expected), np.abs(expected), 0)
     allowed = relative * (size + max(size.max(), scale, _FLOOR)) if within is None else within
-    wrong = ~(np.abs(got - expected) <= allowed)
+    wrong = ~(np.abs(got - expected) <= allowed) & (got != expected)
     if wrong.any():
         in_float32 = allowed * FLOAT32_TOLERANCE / relative
         faint = within is None and bool((np.abs(got - expected) <= 2 * in_float32).all())

@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import click
 
 from autograder.bundles.generated import write_generated
 from autograder.course.bundled import create_assignment
 from autograder.course.finding import find_course
+from autograder.errors import UserError
 
 
 @click.command()
@@ -10,6 +13,8 @@ from autograder.course.finding import find_course
 def new(name: str) -> None:
     """Start an assignment: a solution, two checks and two mistakes, which pass `verify`."""
     course = find_course()
+    if not Path.cwd().resolve().is_relative_to(course.root):
+        raise UserError("Run this inside your course. `autograder init DIR` makes one.")
     for path in create_assignment(course, name):
         click.echo(f"Wrote {path.relative_to(course.root)}")
     write_generated(course.assignment(name))

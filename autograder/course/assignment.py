@@ -18,6 +18,8 @@ from autograder.sandbox.spawner import Spawner
 SETTINGS_FILE = "assignment.toml"
 # Where a bundle keeps its answer keys.
 PUBLIC_FILE, SECRET_FILE = "data/public.key", "data/secret.key"
+# These modules are ours, whatever a submission's copies say.
+RESERVED = {"checks", "conftest", "experiment", "sitecustomize", "test_checks", "usercustomize"}
 
 
 @dataclass(frozen=True)

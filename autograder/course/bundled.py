@@ -3,15 +3,16 @@
 import keyword
 import re
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
-from autograder.course.assignment import Course
+from autograder.course.assignment import RESERVED, Course
 from autograder.errors import UserError
 from autograder.files import ENGINE, Files, read_tree, write_whole
 
 # The build hook reads this too. The secret seed, directly in solutions/, matches none of them.
 CONTENTS = ENGINE / "course" / "contents.txt"
-_TAKEN = {"autograder", "checks", "conftest", "experiment", "mistakes", "forms", "numpy", "torch"}
+_TAKEN = {*RESERVED, *sys.stdlib_module_names, "forms", "mistakes", "torch"}
 
 
 def bundled_root() -> Path | None:
@@ -54,7 +55,7 @@ def create_assignment(course: Course, name: str) -> list[Path]:
         raise UserError(
             f"{name!r} cannot name a Python module. Use small letters, digits and _, as in hw_1."
         )
-    if name in _TAKEN or name in sys.stdlib_module_names:
+    if name in _TAKEN or find_spec(name):
         raise UserError(f"{name}.py would hide another module of that name. Choose another name.")
     files = {}
     for part in ("assignment", "solution"):

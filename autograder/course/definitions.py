@@ -2,6 +2,8 @@
 
 import ast
 import functools
+import symtable
+from collections import defaultdict
 from collections.abc import Collection
 
 from autograder.files import Files
@@ -23,26 +25,47 @@ def modules_of(files: Files) -> dict[str, str]:
     }
 
 
+def bound_by(node: ast.stmt) -> set[str]:
+    """The names that a statement at the top of a file defines."""
+    if isinstance(node, Definition):
+        return {node.name}
+    if isinstance(node, ast.Import | ast.ImportFrom):
+        return {(alias.asname or alias.name).partition(".")[0] for alias in node.names}
+    names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store)}
+
+
 @functools.lru_cache(maxsize=256)
-def _names_in(node: ast.AST, modules: frozenset[str]) -> set[str]:
-    """Plain names, and attributes of these modules."""
-    parts = list(ast.walk(node))
-    attributes = (part for part in parts if isinstance(part, ast.Attribute))
-    return {part.id for part in parts if isinstance(part, ast.Name)} | {
-        part.attr for part in attributes if getattr(part.value, "id", None) in modules
+def _reads(statement: str, modules: frozenset[str]) -> set[str]:
+    """The global names that it reads, and its attributes of these modules."""
+    tables = [symtable.symtable(statement, "", "exec")]
+    for table in tables:
+        tables += table.get_children()
+    symbols = [symbol for table in tables for symbol in table.get_symbols()]
+    attributes = (
+        node for node in ast.walk(ast.parse(statement)) if isinstance(node, ast.Attribute)
+    )
+    return {each.get_name() for each in symbols if each.is_global() and each.is_referenced()} | {
+        node.attr for node in attributes if getattr(node.value, "id", None) in modules
     }
 
 
 def uses_of(files: Files, public: Collection[str]) -> dict[str, set[str]]:
-    """The names that each definition mentions, itself or through helpers that are not public."""
-    modules = frozenset(modules_of(files).values())
-    direct = {
-        name: _names_in(node, modules)
-        for source in files.values()
-        for name, node in definitions(source).items()
-    }
+    """The names that each definition reads, itself or through helpers and constants."""
+    modules = frozenset(file.removesuffix(".py") for file in files)
+    direct: dict[str, set[str]] = defaultdict(set)
+    for source in files.values():
+        lines = source.decode().split("\n")
+        for node in ast.parse(source).body:
+            statement = "\n".join(lines[first_line(node) - 1 : node.end_lineno])
+            for name in bound_by(node):
+                direct[name] |= _reads(statement, modules)
     uses = {name: set(names) for name, names in direct.items()}
     for names in uses.values():
         for _ in direct:
             names.update(*(direct[helper] for helper in (names & direct.keys()).difference(public)))
     return uses
+
+
+def first_line(node: ast.stmt) -> int:
+    return min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])

@@ -4,7 +4,7 @@ import ast
 from collections.abc import Collection
 from pathlib import Path
 
-from autograder.course.definitions import Definition, uses_of
+from autograder.course.definitions import Definition, bound_by, first_line, uses_of
 from autograder.course.settings import Settings
 from autograder.course.stubs import BEGIN, END
 from autograder.errors import UserError
@@ -27,33 +27,25 @@ def shortened(solution: Files, public: Collection[str], settings: Settings, path
                 f"{path}: {name} is built on {missing[0]}, which is omitted. Omit {name} too, "
                 f"or move {missing[0]} to `given`."
             )
-    shown = given.union(*(uses[name].difference(public) for name in given))
-    return {file: _edit(source, omit, shown) for file, source in solution.items()}
+    needed = given.union(*(uses[name] for name in given))
+    assigned = set(public) - given
+    return {file: _edit(source, omit, needed, assigned) for file, source in solution.items()}
 
 
-def _edit(source: bytes, omit: set[str], shown: set[str]) -> bytes:
+def _edit(source: bytes, omit: set[str], needed: set[str], assigned: set[str]) -> bytes:
     lines = source.decode().splitlines()
     for node in reversed(ast.parse(source).body):
-        start = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])]) - 1
+        start = first_line(node) - 1
         end = node.end_lineno or node.lineno
         # A function's last marker comes after its last statement.
         end += lines[end:] != [] and lines[end] != END and lines[end].strip() == END
+        if isinstance(node, ast.ImportFrom) and omit & bound_by(node):
+            node.names = [alias for alias in node.names if alias.name not in omit]
+            lines[start:end], end = [ast.unparse(node) if node.names else ""], start + 1
         if isinstance(node, Definition) and node.name in omit:
             del lines[start:end]
-        elif isinstance(node, ast.ImportFrom) and omit & _bound_by(node):
-            node.names = [alias for alias in node.names if alias.name not in omit]
-            lines[start:end] = [ast.unparse(node)] if node.names else []
-        elif shown & _bound_by(node):
+        elif needed & bound_by(node) and getattr(node, "name", "") not in assigned:
             text = [line for line in lines[start:end] if line.strip() not in (BEGIN, END)]
             is_marked = lines[:start].count(BEGIN) > lines[:start].count(END)
             lines[start:end] = [END, "", "", *text, "", "", BEGIN] if is_marked else text
     return "\n".join(lines).encode()
-
-
-def _bound_by(node: ast.stmt) -> set[str]:
-    if isinstance(node, Definition):
-        return {node.name}
-    if isinstance(node, ast.Import | ast.ImportFrom):
-        return {(alias.asname or alias.name).partition(".")[0] for alias in node.names}
-    names = (part for part in ast.walk(node) if isinstance(part, ast.Name))
-    return {name.id for name in names if isinstance(name.ctx, ast.Store)}

@@ -1,7 +1,7 @@
-"""The solution's live part: lending functions that have lost their points, and judging."""
+"""Lends a submission the right behaviour of functions that have already lost their points."""
 
 import ast
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import partial
 from typing import Any
@@ -14,7 +14,7 @@ from autograder.grading.result import CheckResult, Outcome
 from autograder.sandbox.protocol import KEEP_ALL, KEEP_LAST, KEEP_NOTHING
 from autograder.sandbox.wire import Ref, Rng
 from autograder.sandbox.worker import tool
-from autograder.trials.session import Session, T
+from autograder.trials.session import Session
 
 
 def lost_functions(
@@ -71,7 +71,7 @@ class _Lender:
         return self._call(Ref(self._kept[ticket].root, (str(method),)), args, kwargs, KEEP_NOTHING)
 
     def _call(self, target: Ref, args: Any, kwargs: Any, keep: int) -> Any:
-        call = target, self.admit(args), self.admit(kwargs)
+        call = target, admit(args, self._kept), admit(kwargs, self._kept)
         try:
             result = self._reference.call(tool("apply"), call, keep)
         except Failure:
@@ -82,17 +82,18 @@ class _Lender:
         self._kept[ticket] = result if keep == KEEP_ALL else result[-1]
         return ticket if keep == KEEP_ALL else (*result[:-1], ticket)
 
-    def admit(self, value: Any) -> Any:
-        """Only data goes to the reference. A Ref could name anything in its process."""
-        if isinstance(value, list | tuple):
-            return type(value)(map(self.admit, value))
-        if isinstance(value, dict):
-            return {key: self.admit(entry) for key, entry in value.items()}
-        if isinstance(value, str):
-            return self._kept.get(value, value)
-        if value is None or isinstance(value, np.ndarray | np.generic | int | float | Rng):
-            return value
-        raise _misuse()
+
+def admit(value: Any, kept: Mapping[str, Ref]) -> Any:
+    """Only data and tickets go to the reference. A Ref could name anything in its process."""
+    if isinstance(value, list | tuple):
+        return type(value)(admit(entry, kept) for entry in value)
+    if isinstance(value, dict):
+        return {key: admit(entry, kept) for key, entry in value.items()}
+    if isinstance(value, str):
+        return kept.get(value, value)
+    if value is None or isinstance(value, np.ndarray | np.generic | int | float | Rng):
+        return value
+    raise _misuse()
 
 
 def _misuse() -> Failure:
@@ -110,19 +111,3 @@ def lend(check: Check, names: Iterable[str], borrower: Session, reference: Sessi
         )
         arguments = borrower.names[name], as_function, partial(lender.method, name)
         borrower.call(tool("replace"), arguments, KEEP_NOTHING)
-
-
-class Judge:
-    """Runs the solution's own measures on a submission's results."""
-
-    def __init__(self, reference: Session) -> None:
-        self._reference = reference
-
-    def call(self, target: Ref, args: Sequence[Any], keep: int) -> Any:
-        try:
-            return self._reference.call(target, _Lender(self._reference).admit(args), KEEP_NOTHING)
-        except Failure as failure:
-            raise RuntimeError(f"The judge failed. {failure.problem}") from None
-
-    def remember(self, compute: Callable[[], T]) -> T:
-        return compute()

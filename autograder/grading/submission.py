@@ -12,7 +12,8 @@ from autograder.checks.definition import Check
 from autograder.checks.failure import Failure
 from autograder.files import Files
 from autograder.grading.attempt import Attempt, Trial
-from autograder.grading.borrowing import Judge, lend, lost_functions
+from autograder.grading.borrowing import lend, lost_functions
+from autograder.grading.judge import Judge
 from autograder.grading.result import CheckResult, Outcome, Result
 from autograder.grading.scoring import check_result, score
 from autograder.intake.choose import HandedIn

@@ -6,14 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-from autograder.course.assignment import Assignment
+from autograder.course.assignment import RESERVED, Assignment
 from autograder.course.stubs import STAMP
 from autograder.intake.notebook import notebook_source
 from autograder.intake.tree import Tree, Unreadable
 
 MAX_RUN_BYTES = 3 << 20
-# Ours, whatever a submission's copies say.
-RESERVED = {"checks", "conftest", "experiment", "sitecustomize", "test_checks", "usercustomize"}
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,8 @@ from types import CodeType
 
 import msgspec
 
+from autograder.course.definitions import first_line
+
 _DEFINITIONS = ast.Import | ast.ImportFrom | ast.FunctionDef | ast.ClassDef
 _MAGIC = re.compile(r"^([ \t]*)(?:%[%a-z]|![^=]|\?|[\w.]+\?+[ \t]*$|\w+ *= *[!%]).*", re.MULTILINE)
 
@@ -57,8 +59,7 @@ def _statements(source: str) -> Iterator[tuple[ast.stmt | None, str]]:
             continue
         lines = text.split("\n")
         for node in nodes:
-            first = min(part.lineno for part in [node, *getattr(node, "decorator_list", [])])
-            whole = "\n".join(lines[first - 1 : node.end_lineno])
+            whole = "\n".join(lines[first_line(node) - 1 : node.end_lineno])
             yield node, whole if hasattr(node, "body") else ast.unparse(node)
         return
     # A broken definition is kept, so that its author is told about it.

@@ -72,6 +72,8 @@ class Builder(ExitStack):
             requests = [each.requests for each in cases[id]]
             scripts = self._model_student.record(check, requests, public)
             checks[id] = CheckKey.pack(cases[id], prints, self._uses[id], scripts)
+            if check.images and public:
+                checks[id].uses, checks[id].measures = self._names_called(check, check.images)
         return Key(name, self._modules, checks)
 
     def _session(self, files: Files) -> Session:
@@ -79,13 +81,10 @@ class Builder(ExitStack):
 
     def _checks_of(self, edit: Form) -> list[Check]:
         names = edit.touches(self._mentions, self._modules)
-        checks = self.suite.checks.values()
-        return [check for check in checks if self._uses[check.id] & names and not check.images]
+        return [check for id, check in self.suite.checks.items() if self._uses[id] & names]
 
     def _draw(self, check: Check, seed: int, public: bool) -> list[Recorded]:
         if check.images:
-            if public:
-                self._note_uses(check, check.images)
             split, seed = "practice" if public else "test", drawing.seed_for(check, seed)
             return [Recorded(draw_sample(self.suite.dataset, check.images, split, seed), [[]])]
         count = check.count if public else (check.count + 1) // 2
@@ -99,15 +98,18 @@ class Builder(ExitStack):
             )
         return drawn
 
-    def _note_uses(self, check: Check, sizes: tuple[int, int]) -> None:
-        """An accuracy check has no answers to record, so a few images show what it calls."""
+    def _names_called(self, check: Check, sizes: tuple[int, int]) -> tuple[list[str], list[str]]:
+        """On `student` and on `judge`. With no answers to record, a few images will do."""
         few = min(sizes[0], FEW_IMAGES), min(sizes[1], FEW_IMAGES)
-        session, sample = self._reference, draw_sample(self.suite.dataset, few, "practice", 0)
-        session.begin(check)
+        sample = draw_sample(self.suite.dataset, few, "practice", 0)
+        student, judge = self._model_student, self._reference
+        student.begin(check)
+        judge.begin(check)
+        student.judge, student.requests = judge, None
         # So few may well break it. `verify` runs it in full.
         with suppress(Exception):
-            session.run(check, sample, Code(session, session.names))
-        self._uses[check.id] = set(session.used)
+            student.run(check, sample, Code(judge, judge.names))
+        return sorted(student.used), sorted(judge.used)
 
     def _record(self, check: Check, case: Case) -> Recorded:
         answers = [self._answers(self._model_student, self._reference, check, case)]

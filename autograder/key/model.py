@@ -32,6 +32,8 @@ class CheckKey(msgspec.Struct, dict=True):
     # The names that the check calls itself.
     uses: list[str]
     scripts: list[Script]
+    # The names that it calls through `judge`.
+    measures: list[str] = []
 
     @classmethod
     def pack(

@@ -19,7 +19,7 @@ from autograder.trials.suite import Suite
 
 PUBLIC_SEED = 0
 KEPT_KEYS = 10
-_SHAPING_PACKAGES = ("checks", "datasets", "key", "sandbox", "trials")
+_SHAPING_PACKAGES = ("checks", "course", "datasets", "key", "sandbox", "trials")
 
 
 def read_key(path: Path) -> Key:
@@ -118,9 +118,9 @@ def assigned_suite(assignment: Assignment, device: str = "cpu") -> Suite:
     lost: set[str] = set()
     kept = []
     for id, check in suite.checks.items():
-        uses = set(key.checks[id].uses)
-        if uses & omitted or lost.intersection(check.needs):
+        uses, measures = set(key.checks[id].uses), key.checks[id].measures
+        if uses.union(measures) & omitted or lost.intersection(check.needs):
             lost.add(id)
-        elif uses - given:
+        elif uses - given or not uses:
             kept.append(id)
     return suite.only(kept)

@@ -55,6 +55,6 @@ def margins(outline: bytes, floats: bytes) -> Any:
     """How far rounding may move each value of a trusted transcript. A zero must stay zero."""
     shapes = [entry for entry in msgspec.msgpack.decode(outline) if isinstance(entry, list)]
     sizes = np.array([size for size in map(math.prod, shapes) if size], dtype=int)
-    values = np.abs(np.frombuffer(floats))
+    values = np.nan_to_num(np.abs(np.frombuffer(floats)), posinf=0)
     largest = np.maximum.reduceat(values, np.cumsum(sizes) - sizes).repeat(sizes)
     return RELATIVE * values + OF_LARGEST * largest * (values > 0)

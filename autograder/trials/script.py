@@ -5,6 +5,7 @@ never fails anyone: where any result differs, the check is run call by call.
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
@@ -13,7 +14,6 @@ import numpy as np
 
 from autograder.checks.code import Remote
 from autograder.checks.definition import Check
-from autograder.checks.failure import Failure
 from autograder.sandbox import protocol, transcript, wire
 from autograder.sandbox.channel import WireError
 from autograder.trials.session import Session
@@ -62,27 +62,27 @@ class ScriptWriter(Session):
         self.requests = None
         super().begin(check)
         self.requests = []
-        self._answers: list[bytes] = []
+        self._results: list[Any] = []
 
     def call(self, target: wire.Ref, args: Sequence[Any], keep: int) -> Any:
-        try:
-            result = super().call(target, args, keep)
-        except Failure:
-            self.requests = None
-            raise
-        if self.requests is not None:
-            try:
+        requests, self.requests = self.requests, None
+        result = super().call(target, args, keep)
+        if requests is not None:
+            with suppress(WireError):
                 request = wire.encode([protocol.CALL, target, list(args), keep], _handle)
-            except WireError:
-                request = b""
-            # A script that passed an answer on to a later call would give that answer away.
-            if not request or any(answer in request for answer in self._answers):
-                self.requests = None
-                return result
-            self.requests.append(request)
-            sent = b"".join(self.requests)
-            self._answers += [answer for answer in _telling_arrays(result) if answer not in sent]
+                if not self._gives_answer_away(args, request, b"".join(requests)):
+                    self.requests = [*requests, request]
+                    self._results += _leaves(result)
         return result
+
+    def _gives_answer_away(self, args: Sequence[Any], request: bytes, sent: bytes) -> bool:
+        """Whether the call passes on an earlier result, or a copy of one."""
+        if {*map(id, _leaves(args))} & {*map(id, self._results)}:
+            return True
+        # Only a varied array is unlikely to turn up by chance.
+        arrays = (each for each in self._results if isinstance(each, np.ndarray))
+        copies = (each.tobytes() for each in arrays if len(set(each.flat[:16])) > 2)
+        return any(copy in request and copy not in sent for copy in copies)
 
     def record(
         self, check: Check, requests: list[list[bytes] | None], public: bool
@@ -92,6 +92,8 @@ class ScriptWriter(Session):
             return []
         parts = [requests[:FIRST_CASES], requests[FIRST_CASES:]] if public else [requests]
         calls = [msgspec.msgpack.encode(part) for part in parts]
+        if sum(map(len, calls)) > MAX_BYTES:
+            return []
         self.begin(check)
         scripts = [
             Script(each, *got) for each, got in zip(calls, self.perform(calls), strict=False)
@@ -106,10 +108,10 @@ def _handle(value: Any) -> wire.Ref:
     return value._ref
 
 
-def _telling_arrays(value: Any) -> Iterator[bytes]:
-    """The bytes of the arrays that are too varied to turn up elsewhere by chance."""
-    if isinstance(value, np.ndarray) and len(set(value.flat[:16])) > 2:
-        yield value.tobytes()
-    elif isinstance(value, tuple | list | dict):
+def _leaves(value: Any) -> Iterator[Any]:
+    """The data in a value, less what Python shares between unrelated values, such as small ints."""
+    if isinstance(value, tuple | list | dict):
         for entry in value.values() if isinstance(value, dict) else value:
-            yield from _telling_arrays(entry)
+            yield from _leaves(entry)
+    elif isinstance(value, np.ndarray | np.number | float | str):
+        yield value

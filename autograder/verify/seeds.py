@@ -27,7 +27,8 @@ def grade_on_seed(grader: Grader, order: Order) -> dict[str, list[CheckResult]]:
     if not properties:
         chosen = {id: replace(c, needs=(), borrows=()) for id, c in chosen.items()}
     suite = replace(grader.suite, checks=chosen)
-    vars(suite)["dataset"] = grader.suite.dataset
+    if any(check.images for check in chosen.values()):
+        vars(suite)["dataset"] = grader.suite.dataset
     hide_own_literals()
     with Builder(suite, grader.start_worker) as builder:
         grader = replace(grader, suite=suite, keys=Keys(builder.build(seed, public=False)))
