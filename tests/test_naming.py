@@ -186,6 +186,35 @@ relu-returns-mask modular
 net-global-generator clever
     rng.standard_normal((fan_out, fan_in)) => np.random.randn(fan_out, fan_in)
 """,
+    "recognition": r"""
+sobel-zero-border modular
+    np.r_[line[0], line, line[-1]] => np.r_[0, line, 0]
+hysteresis-one-sweep loops
+    edges[y][x] = changed = True => edges[y][x] = True
+iou-negative-overlap clever
+    ).clip(0) => )
+nms-sorted-indices clever
+    return order[alive] => return np.flatnonzero(alive)
+ap-not-interpolated modular
+    prepend=0), envelope) => prepend=0), precision)
+windows-stop-short loops
+    y + size <= height => y + size < height
+    x + size <= width => x + size < width
+
+confusion-counts-once loops
+    [predicted[y][x]] += 1 => [predicted[y][x]] = 1
+miou-is-recall loops
+    confusion[c][other] + confusion[other][c] => confusion[c][other]
+sobel-y-up loops
+    KERNEL[j][i] * pixel => KERNEL[j][2 - i] * pixel
+hysteresis-strict loops
+    value >= high => value > high
+    magnitude[y][x] < low => magnitude[y][x] <= low
+match-counts-duplicates modular
+    assign((i, j) for i in ranking(scores) => dict((i, j) for i in ranking(scores)
+nms-in-place clever
+    return order[alive] => scores[order[~alive]] = -np.inf; return order[alive]
+""",
 }
 
 
