@@ -59,7 +59,7 @@ class Commands(click.Group):
             raise click.ClickException(f"{error}. Put that right and run this again.") from None
 
 
-@click.group(cls=Commands)
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
 def main() -> None:
     """Check, grade and publish numerical programming assignments."""
     # Our own arrays are tiny, and a pool of BLAS threads only slows the start.

@@ -118,6 +118,8 @@ def test_make_targets_of_a_handout(name, unpack):
     assert len(list(handout.glob("plots/*.png"))) == 2
     packed = zipfile.ZipFile(io.BytesIO((handout / "svm-submission.zip").read_bytes()))
     assert packed.namelist() == ["svm.py", "helper.py", "inner.py"]
+    write(handout, {"svm.py": files["svm.py"] + b"later = 1\n"})
+    assert "Not graded" not in autograder("check", "-k", "predict", cwd=handout)
 
 
 def graded(name, tmp_path, **edits):

@@ -27,6 +27,11 @@ import scenes
 FEW = 10
 
 
+def expect_ratio(got: Any, expected: Any, what: str) -> None:
+    # The margin allows for an epsilon in the denominator.
+    expect_close(got, expected, what, within=1e-4)
+
+
 def expect_empty(result: Any, what: str) -> None:
     # An empty list cannot show a shape such as (0, 4), so any empty shape will do.
     expect(as_array(result, what).size == 0, f"{what} should be empty.")
@@ -79,8 +84,8 @@ def sobel_uint8(student: Code, image: Array) -> None:
 
 def gradients(draw: Draw) -> Case:
     shape = draw.size(1, 4), draw.size(2, 5)
-    # The angles stay half a degree clear of the halfway points.
-    degrees = 45 * draw.rng.integers(8, size=shape) + draw.rng.uniform(-22, 22, shape)
+    # The angles come close to the halfway points.
+    degrees = 45 * draw.rng.integers(8, size=shape) + draw.rng.uniform(-22.49, 22.49, shape)
     length = draw.rng.uniform(0.2, 5, shape)
     return {"gx": length * np.cos(np.radians(degrees)), "gy": length * np.sin(np.radians(degrees))}
 
@@ -167,8 +172,14 @@ def snake(draw: Draw) -> Case:
     return {"magnitude": np.rot90(magnitude, draw.integer(0, 3)).copy(), "low": 2.0, "high": 5.0}
 
 
-def chains_and_snakes(draw: Draw) -> Case:
-    return draw.choice(chains, chains, chains, snake)(draw)
+def long_line(draw: Draw) -> Case:
+    magnitude = np.full((1, 120), 3.0)
+    magnitude[0, 0] = 7
+    return {"magnitude": np.rot90(magnitude, draw.integer(0, 3)).copy(), "low": 2.0, "high": 5.0}
+
+
+def any_chains(draw: Draw) -> Case:
+    return draw.choice(*[chains] * 7, snake, snake, long_line)(draw)
 
 
 def large_chains(draw: Draw) -> Case:
@@ -181,7 +192,7 @@ def exact_chains(draw: Draw) -> Case:
     return {"magnitude": np.array([row]), "low": low, "high": low + 2}
 
 
-@check(points=5, cases=chains_and_snakes)
+@check(points=5, cases=any_chains)
 def hysteresis_values(
     student: Code, solution: Code, magnitude: Array, low: float, high: float
 ) -> None:
@@ -304,21 +315,21 @@ def no_boxes() -> Array:
 @check(points=6, cases=box_pairs)
 def box_iou_values(student: Code, solution: Code, A: Array, B: Array) -> None:
     """box_iou gives the IoU of every pair."""
-    expect_close(student.box_iou(A, B), solution.box_iou(A, B), "iou")
+    expect_ratio(student.box_iou(A, B), solution.box_iou(A, B), "iou")
 
 
 @check(points=1, cases=close_pairs, needs=[box_iou_values])
 def box_iou_symmetric(student: Code, A: Array, B: Array) -> None:
     """Swapping A and B transposes the IoUs."""
     iou = as_array(student.box_iou(A, B), "iou")
-    expect_close(student.box_iou(B, A), iou.T, "box_iou(B, A), against your box_iou(A, B).T,")
+    expect_ratio(student.box_iou(B, A), iou.T, "box_iou(B, A), against your box_iou(A, B).T,")
 
 
 @check(points=1, cases=close_pairs, needs=[box_iou_values])
 def box_iou_invariant(student: Code, A: Array, B: Array) -> None:
     """Moving and enlarging all boxes together changes no IoU."""
     iou = as_array(student.box_iou(A, B), "iou")
-    expect_close(student.box_iou(2 * A + 8, 2 * B + 8), iou, "the IoU of 2 * A + 8 and 2 * B + 8")
+    expect_ratio(student.box_iou(2 * A + 8, 2 * B + 8), iou, "the IoU of 2 * A + 8 and 2 * B + 8")
 
 
 @check(points=1, cases=some_boxes, count=FEW, needs=[box_iou_values], edge=True)
@@ -332,7 +343,7 @@ def box_iou_empty(student: Code, boxes: Array) -> None:
 @check(points=1, cases=flat_pairs, count=FEW, needs=[box_iou_values], edge=True)
 def box_iou_no_area(student: Code, solution: Code, A: Array) -> None:
     """A box with no area has an IoU of 0, even with itself."""
-    expect_close(student.box_iou(A, A), solution.box_iou(A, A), "box_iou(A, A)")
+    expect_ratio(student.box_iou(A, A), solution.box_iou(A, A), "box_iou(A, A)")
 
 
 def candidates(draw: Draw, least: int = 1) -> Case:
@@ -434,7 +445,7 @@ def average_precision_values(
 ) -> None:
     """average_precision is the area under the interpolated curve."""
     got = student.average_precision(scores, hits, num_objects)
-    expect_close(got, solution.average_precision(scores, hits, num_objects), "AP")
+    expect_ratio(got, solution.average_precision(scores, hits, num_objects), "AP")
 
 
 @check(points=1, cases=long_rankings, needs=[average_precision_values])
@@ -442,16 +453,16 @@ def average_precision_ranking(student: Code, scores: Array, hits: Array, num_obj
     """AP depends on the ranking alone: not on the order given, or the size of the scores."""
     ap = as_array(student.average_precision(scores, hits, num_objects), "AP", ())
     got = student.average_precision(np.exp(scores[::-1]), hits[::-1].copy(), num_objects)
-    expect_close(got, ap, "the AP of exp(scores[::-1]) and hits[::-1]")
+    expect_ratio(got, ap, "the AP of exp(scores[::-1]) and hits[::-1]")
 
 
 @check(points=1, needs=[average_precision_values], edge=True)
 def average_precision_no_hits(student: Code) -> None:
     """With no hits, or no detections, AP is 0."""
     got = student.average_precision(np.array([0.2, 0.9]), np.array([False, False]), 3)
-    expect_close(got, 0.0, "AP, with two detections and no hits,")
+    expect_ratio(got, 0.0, "AP, with two detections and no hits,")
     got = student.average_precision(np.zeros(0), np.zeros(0, dtype=bool), 3)
-    expect_close(got, 0.0, "AP, with no detections,")
+    expect_ratio(got, 0.0, "AP, with no detections,")
 
 
 def box_arguments(draw: Draw) -> Case:
@@ -607,6 +618,9 @@ def uint8_masks(draw: Draw) -> Case:
     num_classes = draw.choice(21, 40)
     truth, predicted = draw.rng.integers(num_classes, size=(2, 3, 4), dtype=np.uint8)
     truth[0, 0] = num_classes - 1
+    if draw.choice(False, True):
+        # More pixels of one kind than a uint8 can count.
+        truth, predicted = np.pad(truth, 8), np.pad(predicted, 8)
     return {"truth": truth, "predicted": predicted, "num_classes": num_classes}
 
 
@@ -646,26 +660,26 @@ def confusion_matrix_uint8(student: Code, truth: Array, predicted: Array, num_cl
 @check(points=2, cases=confusions)
 def pixel_accuracy_values(student: Code, solution: Code, confusion: Array) -> None:
     """pixel_accuracy is the share of pixels that are right."""
-    expect_close(student.pixel_accuracy(confusion), solution.pixel_accuracy(confusion), "accuracy")
+    expect_ratio(student.pixel_accuracy(confusion), solution.pixel_accuracy(confusion), "accuracy")
 
 
 @check(points=3, cases=confusions)
 def mean_iou_values(student: Code, solution: Code, confusion: Array) -> None:
     """mean_iou gives every class's IoU the same weight."""
-    expect_close(student.mean_iou(confusion), solution.mean_iou(confusion), "mean IoU")
+    expect_ratio(student.mean_iou(confusion), solution.mean_iou(confusion), "mean IoU")
 
 
 @check(points=1, cases=confusions, needs=[mean_iou_values])
 def mean_iou_symmetric(student: Code, confusion: Array) -> None:
     """Swapping the truth and the prediction leaves the mean IoU unchanged."""
     value = as_array(student.mean_iou(confusion), "mean IoU", ())
-    expect_close(student.mean_iou(confusion.T.copy()), value, "the mean IoU of confusion.T")
+    expect_ratio(student.mean_iou(confusion.T.copy()), value, "the mean IoU of confusion.T")
 
 
 @check(points=1, cases=sparse_confusions, count=FEW, needs=[mean_iou_values], edge=True)
 def mean_iou_absent_classes(student: Code, solution: Code, confusion: Array) -> None:
     """mean_iou leaves out only the classes that are neither true nor predicted."""
-    expect_close(student.mean_iou(confusion), solution.mean_iou(confusion), "mean IoU")
+    expect_ratio(student.mean_iou(confusion), solution.mean_iou(confusion), "mean IoU")
 
 
 def segmentation_arguments(draw: Draw) -> Case:

@@ -1,9 +1,9 @@
-# Handout version 48222590
+# Handout version 6410b308
 """Segmentation: measuring how well a class was chosen for each pixel.
 
 Classes are integers from 0 to C - 1. In a confusion matrix, (C, C), the row is the true class and
-the column is the predicted one. It holds integers, and counts at least one pixel. Loops are
-allowed. No function may change its arguments.
+the column is the predicted one. It holds integers, and counts at least one pixel. A share or
+a mean must be right to within 1e-4. Loops are allowed. No function may change its arguments.
 """
 
 from typing import Any

@@ -17,6 +17,7 @@ FLOAT64_TOLERANCE = 1e-6
 FLOAT32_TOLERANCE = 5e-5
 # What rounding leaves of a zero, as a share of the tolerance.
 _FLOOR = 1e-2
+_NOISE = 1e-13
 
 
 def expect(condition: object, problem: str, got: str = "", hint: str = "") -> None:
@@ -104,7 +105,9 @@ def expect_close(
     if wrong.any():
         in_float32 = allowed * FLOAT32_TOLERANCE / relative
         faint = within is None and bool((np.abs(got - expected) <= 2 * in_float32).all())
-        evidence = Evidence.of(what, got, within or relative * np.abs(got).max(), faint)
+        # One style of code leaves rounding noise where another gives zeros.
+        seen = got * ~(np.abs(got) < _NOISE * size.max())
+        evidence = Evidence.of(what, seen, within or relative * np.abs(got).max(), faint)
         raise Failure(
             f"{what} is wrong.", lambda: compare(got, expected, wrong, what), evidence, hint
         )

@@ -19,7 +19,8 @@ def describe_pattern(got: Array, expected: Array, wrong: NDArray[np.bool_]) -> s
     if _near(got, -expected):
         return "The sign is reversed."
     if got.size == 1:
-        ratio = f" and {got.item() / expected.item():.4g} times as large" if expected.any() else ""
+        telling = expected.any() and not _near(got, expected)
+        ratio = f" and {got.item() / expected.item():.4g} times as large" if telling else ""
         return f"It is off by {got.item() - expected.item():+.4g}{ratio}."
     if got.ndim == 2 and _near(got, expected.T.reshape(got.shape)):
         return "They are the right values, transposed."

@@ -25,8 +25,13 @@ def local_grader(assignment: Assignment, spawner: Spawner, device: str = "cpu") 
     return Grader(suite, public_keys(assignment), partial(ProcessWorker, spawner))
 
 
+def submission_zip(assignment: Assignment) -> str:
+    return f"{assignment.name}-submission.zip"
+
+
 def read_folder(assignment: Assignment, folder: Path) -> HandedIn:
-    return read_submission(assignment, [(folder.resolve(), "")])
+    """Less the zip that `submit` made, which is an old copy of the same work."""
+    return read_submission(assignment, [(folder.resolve(), "")], submission_zip(assignment))
 
 
 def own_work(assignment: Assignment, folder: Path) -> HandedIn:

@@ -28,11 +28,13 @@ class Ambiguous(Exception):
     pass
 
 
-def read_submission(assignment: Assignment, sources: Sequence[tuple[Path, str]]) -> HandedIn:
+def read_submission(
+    assignment: Assignment, sources: Sequence[tuple[Path, str]], skipped: str = ""
+) -> HandedIn:
     """Each source is a folder, or a file with the name that the student gave it."""
     if not sources:
         return HandedIn(problem="Nothing was handed in.")
-    tree = Tree()
+    tree = Tree(skipped=skipped)
     try:
         for path, name in sources:
             tree.add(path, name)

@@ -59,6 +59,8 @@ class Tree:
     code: dict[str, bytes] = field(default_factory=dict)
     others: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    # The name of a file to pass over in any folder.
+    skipped: str = ""
     _entries: int = 0
     _bytes: int = 0
 
@@ -75,7 +77,7 @@ class Tree:
         for entry in sorted(os.scandir(folder), key=lambda entry: entry.name):
             path, inner = Path(entry.path), (*parts, entry.name)
             self._count(inner)
-            if is_clutter(entry.name):
+            if is_clutter(entry.name) or entry.name == self.skipped:
                 continue
             if entry.is_symlink():
                 self._note_link("/".join(inner))

@@ -4,8 +4,8 @@ A box is (x1, y1, x2, y2): left, top, right, bottom, with x1 <= x2 and y1 <= y2.
 real numbers, and may be negative. Its width is x2 - x1, with no "+ 1", so a box of integers covers
 image[y1:y2, x1:x2]. N boxes are an array (N, 4), and no boxes are an array (0, 4).
 
-No IoU or score is ever exactly at a threshold. Compute in float64. Loops are allowed. No function
-may change its arguments.
+No IoU or score is ever exactly at a threshold. An IoU or an AP must be right to within 1e-4. Loops
+are allowed. No function may change its arguments.
 """
 
 from collections.abc import Callable

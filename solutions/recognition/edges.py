@@ -91,7 +91,7 @@ def hysteresis(magnitude: Array, low: float, high: float) -> Array:
     """Mark the strong pixels, and the weak ones that a chain of weak pixels joins to a strong one.
 
     A pixel is strong if its magnitude is at least high, and otherwise weak if it is at least low.
-    Each pixel touches the 8 around it. Chains may be of any length, and do not leave the image.
+    Each pixel touches the 8 around it. A chain may be 200 pixels long, and stays in the image.
 
     Edge: a magnitude may be exactly low or exactly high.
 

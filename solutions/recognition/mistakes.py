@@ -157,6 +157,13 @@ EDGES = [
         edge=True,
     ),
     Mistake(
+        "canny-sums-gradients",
+        "canny",
+        {"np.hypot(gx, gy)": "np.abs(gx) + np.abs(gy)"},
+        "the magnitude is |gx| + |gy|",
+        "That makes a diagonal edge look stronger than a level one of the same contrast.",
+    ),
+    Mistake(
         "hysteresis-in-place",
         "hysteresis",
         {"candidates = magnitude >= low": "magnitude[magnitude < low] = 0; candidates = magnitude"},
@@ -464,6 +471,14 @@ SEGMENTATION = [
         "With arrays as indices, += writes to a repeated position only once.",
     ),
     Mistake(
+        "confusion-counts-in-uint8",
+        "confusion_matrix",
+        {"dtype=int": "dtype=truth.dtype"},
+        "the counts have the labels' dtype",
+        "A label is small, but a count of pixels is not.",
+        edge=True,
+    ),
+    Mistake(
         "confusion-wraps-uint8",
         "confusion_matrix",
         {"(confusion, (truth, predicted)": "(confusion.ravel(), truth * num_classes + predicted"},
@@ -506,6 +521,14 @@ SEGMENTATION = [
         {"intersection[present] / union[present]": "intersection / np.maximum(union, 1)"},
         "a class that is in neither image counts as 0",
         "A perfect prediction should score 1, even if the picture lacks some classes.",
+        edge=True,
+    ),
+    Mistake(
+        "miou-skips-missed-classes",
+        "mean_iou",
+        {"union > 0": "intersection > 0"},
+        "classes with an IoU of 0 are left out",
+        "A class that is missed altogether should pull the mean down.",
         edge=True,
     ),
     Mistake(
@@ -564,6 +587,13 @@ TRACKING = [
         {"frame_ids.append(ids[-1][link])": "frame_ids.append(link)"},
         "a link is used as an id",
         "A link is a place in the previous frame. Which object was in that place?",
+    ),
+    Mistake(
+        "track-zero-is-no-link",
+        "track",
+        {"link >= 0": "link > 0"},
+        "a link to box 0 is taken for no link",
+        "Which value means that a box continues nothing?",
     ),
     Mistake(
         "track-reuses-ids",

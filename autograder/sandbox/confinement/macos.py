@@ -23,5 +23,6 @@ def command_prefix(libraries: list[str], scratch: Path) -> list[str]:
         (allow file-read* (literal "/") {python} {below(ENGINE, *_SYSTEM)})
         (allow file-read-data (literal {json.dumps(str(ENGINE.parent), ensure_ascii=False)}))
         (allow file-read* file-write* {below(scratch, "/dev/null")})
+        (deny file-read-data {below(Path(sys.base_prefix, "share", "cv-autograder"))})
     """
     return ["sandbox-exec", "-p", profile]
