@@ -56,7 +56,7 @@ NOTHING = "__import__('hypothesis').strategies.integers().filter(lambda n: False
         (CHECKS, BOTH, f"needs=[both], {BOTH}", "checks.py, line 14", "no cycle"),
         (CHECKS, BOTH, f"needs=['values'], {BOTH}", "checks.py, line 14", "without quotes"),
         (CHECKS, "draw.size()", "draw.choice([1, 2])", "checks.py, line 5", "choice(*options)"),
-        (CHECKS, "student, images", "student, solution, images", "line 20", "`judge`"),
+        (CHECKS, "both(student, solution", "both(student, judge", "line 14", "call `solution`"),
         (CHECKS, "expect_close\n", "expect_close\nimport aid\n", "line 2", "`provided`"),
         (MISTAKES, '"2 * x"', '"x * 2"', "mistakes.py, line 4", "exactly once"),
     ],

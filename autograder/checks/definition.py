@@ -92,9 +92,8 @@ def check(
     def define(body: Body) -> Checks:
         if not body.__doc__:
             raise ValueError(f"{body.__name__} needs a docstring: the sentence that it tests")
-        misplaced = "solution" if images else "judge"
-        if misplaced in inspect.signature(body).parameters:
-            raise TypeError("a check with `images` may ask for `judge`, and others for `solution`")
+        if "judge" in inspect.signature(body).parameters and not images:
+            raise TypeError("only a check with `images` has a `judge`; call `solution` here")
         title = inspect.cleandoc(body.__doc__).splitlines()[0]
         names: Sequence[str | None] = each or [None]
         return Checks(

@@ -57,7 +57,7 @@ class Draw:
 
     def choice(self, *options: T) -> T:
         """One of the options. Put the simplest first."""
-        if len(options) < 2:
+        if len(options) == 1 and isinstance(options[0], list | range):
             raise TypeError("give each option as an argument of its own: draw.choice(*options)")
         return options[self.integer(0, len(options) - 1)]
 

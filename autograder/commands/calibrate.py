@@ -20,8 +20,7 @@ from autograder.verify.seeds import DEVIATIONS, Accuracies, on_seeds
 @options.assignment
 @click.option("--seeds", type=click.IntRange(2), default=30, show_default=True)
 @options.jobs
-@options.unconfined
-def calibrate(name: str | None, seeds: int, jobs: int | None, unconfined: bool) -> None:
+def calibrate(name: str | None, seeds: int, jobs: int | None) -> None:
     """Train every correct version on many seeds, and propose accuracy thresholds."""
     assignments = [each.whole() for each in find_course().assignments(name)]
     jobs = jobs or default_jobs()
@@ -29,7 +28,7 @@ def calibrate(name: str | None, seeds: int, jobs: int | None, unconfined: bool) 
     for assignment in assignments:
         click.secho(f"{assignment.name} on {assignment.settings.dataset}", bold=True)
         accuracies = Accuracies()
-        with Pool(Job(_with_any_threshold(assignment), confined=not unconfined), jobs) as pool:
+        with Pool(Job(_with_any_threshold(assignment), confined=False), jobs) as pool:
             for seed, label, result in on_seeds(pool, seeds, properties=False, training=True):
                 if result.accuracy is None:
                     raise UserError(f"With --seed {seed}, {label} fails {describe(result)}")

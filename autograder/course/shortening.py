@@ -38,7 +38,8 @@ def _edit(source: bytes, omit: set[str], needed: set[str], assigned: set[str]) -
         start = first_line(node) - 1
         end = node.end_lineno or node.lineno
         # A function's last marker comes after its last statement.
-        end += lines[end:] != [] and lines[end] != END and lines[end].strip() == END
+        if end < len(lines) and lines[end].endswith(f" {END}"):
+            end += 1
         if isinstance(node, ast.ImportFrom) and omit & bound_by(node):
             node.names = [alias for alias in node.names if alias.name not in omit]
             lines[start:end], end = [ast.unparse(node) if node.names else ""], start + 1

@@ -4,7 +4,6 @@ import json
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, suppress
-from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
@@ -13,7 +12,7 @@ import msgspec
 from autograder.checks.code import Code
 from autograder.checks.definition import Check
 from autograder.checks.draw import Case, Unsuitable
-from autograder.checks.failure import Evidence, Failure
+from autograder.checks.failure import Failure
 from autograder.checks.images import draw_sample
 from autograder.checks.show import SMALL_ARRAY, show_case
 from autograder.course.assignment import Course
@@ -22,8 +21,8 @@ from autograder.errors import UserError
 from autograder.files import Files, digest, write_whole
 from autograder.key import drawing
 from autograder.key.edits import Form, Mistake, load_forms, load_mistakes
-from autograder.key.fingerprint import Fingerprint
 from autograder.key.model import CheckKey, Key, Recorded
+from autograder.key.survey import Survey, evidence_of
 from autograder.sandbox.worker import ProcessWorker
 from autograder.trials.script import ScriptWriter
 from autograder.trials.session import Session, StartWorker
@@ -151,9 +150,9 @@ class Builder(ExitStack):
 
     def _survey(
         self, mistake: Mistake, files: Files, cases: dict[str, list[Recorded]], seed: int
-    ) -> "_Survey":
+    ) -> Survey:
         """Try a mistake on the drawn cases. If none that shows it fits on a screen, find one."""
-        survey = _Survey(mistake, self._session(files))
+        survey = Survey(mistake, self._session(files))
         with survey.session:
             for check in self._checks_of(mistake):
                 # Once it is caught, what it does to the checks that follow from there is noise.
@@ -168,7 +167,7 @@ class Builder(ExitStack):
 
             def fails(case: Case) -> bool:
                 with suppress(Unsuitable):
-                    return any(_evidence(survey.session, check, [self._record(check, case)]))
+                    return any(evidence_of(survey.session, check, [self._record(check, case)]))
                 return False
 
             can_shrink = check.count >= 50 and any(map(_is_small, cases[check.id]))
@@ -185,43 +184,8 @@ class Builder(ExitStack):
                     yield form.apply(files)
 
 
-@dataclass
-class _Survey:
-    """How one wrong version fares, case by case, on the checks that it fails."""
-
-    mistake: Mistake
-    session: Session
-    seen: dict[str, list[tuple[Recorded, Evidence | None]]] = field(default_factory=dict)
-
-    def visit(self, check: Check, cases: list[Recorded]) -> None:
-        evidence = list(_evidence(self.session, check, cases))
-        if any(evidence) or check.id in self.seen:
-            self.seen.setdefault(check.id, []).extend(zip(cases, evidence, strict=True))
-
-    def fingerprint(self, check: Check, cases: list[Recorded]) -> Fingerprint:
-        """Over the final cases, which the search for other mistakes may have added to."""
-        known = {id(recorded) for recorded, _ in self.seen[check.id]}
-        with self.session:
-            self.visit(check, [recorded for recorded in cases if id(recorded) not in known])
-        by_case = {id(recorded): evidence for recorded, evidence in self.seen[check.id]}
-        about = self.mistake.id, self.mistake.when, self.mistake.advice, self.mistake.named_by
-        return Fingerprint(*about, [by_case[id(recorded)] for recorded in cases])
-
-
 def _is_small(recorded: Recorded) -> bool:
     return max(drawing.array_sizes(recorded.case), default=0) <= SMALL_ARRAY
-
-
-def _evidence(session: Session, check: Check, cases: list[Recorded]) -> Iterator[Evidence | None]:
-    for index, recorded in enumerate(cases):
-        with blame_author(session.suite.assignment.folder / "checks.py", f"check {check.id}: "):
-            if not (index and session.alive):
-                session.begin(check)
-            try:
-                session.run(check, recorded.case, recorded.solution(session))
-                yield None
-            except Failure as failure:
-                yield failure.evidence
 
 
 def _place(check: Check) -> str:

@@ -31,7 +31,7 @@ class CheckKey(msgspec.Struct, dict=True):
     packed_fingerprints: bytes
     # The names that the check calls itself.
     uses: list[str]
-    scripts: list[Script]
+    scripts: list[Script] = []
     # The names that it calls through `judge`.
     measures: list[str] = []
 

@@ -38,4 +38,7 @@ class Replay:
     def _next(self) -> Any:
         for answer in self._answers:
             return answer
-        raise LookupError("the check asks more of the solution than when the key was built")
+        raise LookupError(
+            "the check asks more of the solution than when the key was built. Call it alike for "
+            "every student; in a check with `images`, call `judge` instead"
+        )
