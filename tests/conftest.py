@@ -1,9 +1,12 @@
+import os
 import shutil
 
 import pytest
 from helpers import NAMES, ROOT, Toy, autograder, unzip
 from hypothesis import settings
 
+# The tests start the engine hundreds of times, and it would be compiled anew at each.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 
