@@ -273,10 +273,12 @@ def test_the_commands_of_the_instructors_page_run(toy):
     write(toy.root, {"submissions.zip": zipped(CANVAS), "gradebook.csv": CANVAS_GRADEBOOK})
     write(toy.root, {"jane/toy.py": WRONG})
     (table,) = re.findall(r"```csv\n(.*?)```", page, re.DOTALL)
-    (policy,) = re.findall(r"```toml\n(.*?)```", page, re.DOTALL)
+    (policy,) = re.findall(r"## Late work.*?```toml\n(.*?)```", page, re.DOTALL)
     write(toy.root, {"adjustments.csv": table})
     set_policy(toy, policy)
-    commands = re.findall(r"^autograder (.*)", page, re.MULTILINE)
+    # `init` and `--cluster`, in the other sections, have tests of their own.
+    week = page.partition("## The week")[2].partition("\n## ")[0]
+    commands = re.findall(r"^autograder (.*)", week, re.MULTILINE)
     for command in commands:
         autograder(*shlex.split(command), cwd=toy.root)
     assert len(commands) >= 3 and (toy.out / "toy-canvas.csv").exists()
