@@ -104,10 +104,9 @@ def l2_distances_identical_rows(student: Code, X: Array) -> None:
     # Reversed, so that the zeros are not on the diagonal.
     dists = as_array(student.l2_distances(X, X[::-1]), "dists", (len(X), len(X)))
     to_itself = dists[:, ::-1].diagonal()
-    got = f"{to_itself}"
-    expect(not np.isnan(to_itself).any(), "A row's distance to itself is NaN.", got)
+    expect(not np.isnan(to_itself).any(), "A row's distance to itself is NaN.", to_itself)
     near_zero = np.abs(to_itself) < 1e-4 * np.linalg.norm(X, axis=1)
-    expect(near_zero.all(), "A row's distance to itself is not close to zero.", got)
+    expect(near_zero.all(), "A row's distance to itself is not close to zero.", to_itself)
 
 
 # The vote
@@ -288,7 +287,7 @@ def cross_validate_folds(
     expected = solution.cross_validate(X, y, k_choices, *options)
     results = student.cross_validate(X, y, k_choices, *options)
     keyed_by_k = isinstance(results, dict) and set(results) == set(k_choices)
-    expect(keyed_by_k, "The result should be a dict with a key for each k.", repr(results)[:200])
+    expect(keyed_by_k, "The result should be a dict with a key for each k.", results)
     for k in k_choices:
         expect_close(results[k], expected[k], f"results[{k}]")
 

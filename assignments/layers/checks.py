@@ -497,7 +497,7 @@ def initial(student: Code, solution: Code, name: str, arguments: tuple[Any, ...]
     )
     params = initial_params(student, name, arguments)
     has_keys = isinstance(params, dict) and set(params) == set(shapes)
-    expect(has_keys, "params should have the keys W1, b1, W2, b2, ...", repr(params)[:80])
+    expect(has_keys, "params should have the keys W1, b1, W2, b2, ...", params)
     for key, shape in shapes.items():
         value = as_array(params[key], key, shape)
         if key.startswith("b"):

@@ -139,7 +139,7 @@ def many_batches(draw: Draw) -> Case:
 
 def index_arrays(result: Any) -> list[Array]:
     is_iterable = isinstance(result, list | tuple) or np.ndim(result) > 0
-    expect(is_iterable, "The result should be an iterable of batches.", repr(result)[:200])
+    expect(is_iterable, "The result should be an iterable of batches.", result)
     batches = [as_array(batch, "a batch") for batch in result]
     expect(all(batch.size for batch in batches), "A batch is empty.")
     indices = all(batch.ndim == 1 and batch.dtype.kind in "iu" for batch in batches)
@@ -154,7 +154,7 @@ def expect_partition(batches: list[Array], count: int, batch_size: int) -> None:
     expect(right, "Only the last batch may differ from batch_size.", f"sizes {lengths[:20]}")
     seen = np.sort(np.concatenate(batches))
     once = np.array_equal(seen, np.arange(count))
-    expect(once, "An epoch should hold each example exactly once.", f"{seen[:20]}, sorted")
+    expect(once, "An epoch should hold each example exactly once.", seen.tolist())
 
 
 def expect_reshuffled(first: list[Array], second: list[Array]) -> None:

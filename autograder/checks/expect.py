@@ -1,6 +1,7 @@
 """Comparing results: first the type, then the shape, then the values."""
 
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from autograder.checks.failure import Detail, Evidence, Failure
 from autograder.checks.patterns import describe_pattern
-from autograder.checks.show import SMALL_ARRAY, assign, show
+from autograder.checks.show import SMALL_ARRAY, assign, shorten, show
 
 Array = NDArray[Any]
 
@@ -20,10 +21,14 @@ _FLOOR = 1e-2
 _NOISE = 1e-13
 
 
-def expect(condition: object, problem: str, got: str = "", hint: str = "") -> None:
-    """Fail unless `condition` holds. Keep `problem` the same for all cases; values go in `got`."""
+def expect(condition: object, problem: str, got: Any = "", hint: str = "") -> None:
+    """Fail unless `condition` holds. Keep `problem` the same for all cases.
+
+    `got` is text, or a value, which is formatted only if it is shown.
+    """
     if not condition:
-        raise Failure(problem, lambda: [("Got", got)] if got else [], Evidence(problem), hint)
+        shown = partial(shorten if isinstance(got, str) else show, got)
+        raise Failure(problem, lambda: [("Got", shown())], Evidence(problem), hint)
 
 
 def unpack(result: Any, *names: str) -> Any:

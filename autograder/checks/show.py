@@ -22,7 +22,7 @@ def show(value: Any, depth: int = 0) -> str:
     if isinstance(value, Rng):
         return f"np.random.default_rng({value.seed})"
     if not isinstance(value, dict | list | tuple):
-        return _shorten(repr(value))
+        return shorten(repr(value))
     if depth > 2:
         return "..."
     if isinstance(value, dict):
@@ -30,10 +30,10 @@ def show(value: Any, depth: int = 0) -> str:
     else:
         entries = [show(entry, depth + 1) for entry in value[:12]]
     text = " ".join(", ".join(entries + ["..."] * (len(value) > 12)).split())
-    return {dict: "{%s}", list: "[%s]", tuple: "(%s)"}[type(value)] % _shorten(text)
+    return {dict: "{%s}", list: "[%s]", tuple: "(%s)"}[type(value)] % shorten(text)
 
 
-def _shorten(text: str) -> str:
+def shorten(text: str) -> str:
     return text if len(text) <= 2 * WIDTH else text[: 2 * WIDTH] + " ..."
 
 

@@ -22,9 +22,9 @@ from autograder.files import Files, digest, write_whole
 from autograder.key import drawing
 from autograder.key.edits import Form, Mistake, load_forms, load_mistakes
 from autograder.key.model import CheckKey, Key, Recorded
+from autograder.key.scripting import ScriptWriter
 from autograder.key.survey import Survey, evidence_of
 from autograder.sandbox.worker import ProcessWorker
-from autograder.trials.script import ScriptWriter
 from autograder.trials.session import Session, StartWorker
 from autograder.trials.suite import Suite, blame_author
 from autograder.trials.tape import Recorder
@@ -68,8 +68,7 @@ class Builder(ExitStack):
         for id, check in self.suite.checks.items():
             cases[id].sort(key=lambda recorded: sum(drawing.array_sizes(recorded.case)))
             prints = [each.fingerprint(check, cases[id]) for each in surveys if id in each.seen]
-            requests = [each.requests for each in cases[id]]
-            scripts = self._model_student.record(check, requests, public)
+            scripts = self._model_student.record(check, [each.scene for each in cases[id]], public)
             checks[id] = CheckKey.pack(cases[id], prints, self._uses[id], scripts)
             if check.images and public:
                 checks[id].uses, checks[id].measures = self._names_called(check, check.images)
@@ -104,7 +103,7 @@ class Builder(ExitStack):
         student, judge = self._model_student, self._reference
         student.begin(check)
         judge.begin(check)
-        student.judge, student.requests = judge, None
+        student.judge = judge
         # So few may well break it. `verify` runs it in full.
         with suppress(Exception):
             student.run(check, sample, Code(judge, judge.names))
@@ -121,7 +120,7 @@ class Builder(ExitStack):
             ]
         if answers[0]:
             answers += [self._answers(each, each, check, case) for each in self._versions[check.id]]
-        return Recorded(case, answers, self._model_student.requests)
+        return Recorded(case, answers, self._model_student.scene)
 
     def _answers(
         self, student: Session, solution: Session, check: Check, case: Case
@@ -132,7 +131,7 @@ class Builder(ExitStack):
         try:
             student.run(check, case, Code(recorder, solution.names))
         except Failure as failure:
-            details = "".join(f"\n{label} {text}" for label, text in failure.explain())
+            details = "".join(f"\n{label} {text}" for label, text in failure.explain() if text)
             raise UserError(
                 f"{_place(check)}: the solution fails {check.id}. {failure.problem}{details}\n"
                 f"{show_case(case)}\nMend the check, or {self._last_used(student, solution)}. "

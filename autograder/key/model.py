@@ -8,6 +8,7 @@ import msgspec
 from autograder.checks.code import Code
 from autograder.checks.draw import Case
 from autograder.key.fingerprint import Fingerprint
+from autograder.key.scripting import Scene
 from autograder.sandbox import wire
 from autograder.trials.script import Script
 from autograder.trials.session import Session
@@ -20,7 +21,7 @@ class Recorded(NamedTuple):
     case: Case
     answers: list[list[Any]]
     # While the key is built: this case's part of the check's script, if it can have one.
-    requests: list[bytes] | None = None
+    scene: Scene | None = None
 
     def solution(self, session: Session, form: int = 0) -> Code:
         return Code(Replay(self.answers[form]), session.names)

@@ -1,5 +1,6 @@
 """The worker's side of the conversation: run a call, and reply with plain data."""
 
+import hashlib
 import importlib
 import io
 import itertools
@@ -27,6 +28,7 @@ from autograder.sandbox.transcript import TranscriptWriter
 from autograder.sandbox.wire import Callback, Ref, Rng
 
 MAX_ITEMS = 1_000_000
+Exchange = Callable[[bytes], bytes]
 
 
 class NotDefined(Exception):
@@ -133,7 +135,7 @@ def _class_calling(substitute: Callable[..., Any]) -> type:
 class Executor:
     """Answers the grader's calls. `exchange` sends it a message and returns its answer."""
 
-    def __init__(self, setup: Setup, scratch: Path, exchange: Callable[[bytes], bytes]) -> None:
+    def __init__(self, setup: Setup, scratch: Path, exchange: Exchange) -> None:
         folder = scratch / "code"
         for name, content in setup.files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -141,6 +143,7 @@ class Executor:
         self.tools = Tools(f"{folder}{os.sep}", setup.forbidden, self._perform)
         self.exchange = exchange
         self.printed = Printed()
+        self._transcript = TranscriptWriter(self._substitute)
 
     def answer(self, request: bytes) -> bytes:
         importer = self.tools.importer
@@ -170,14 +173,23 @@ class Executor:
 
     def _perform(self, script: bytes) -> tuple[bytes, bytes]:
         """Make the calls of every case, and give the transcript of their results."""
-        writer, read_back = TranscriptWriter(self._substitute), self.tools.same
-        for requests in msgspec.msgpack.decode(script):
-            self.tools.kept.clear()
-            for request in requests:
-                target, result = self._call(request)
-                # An argument that is read back must not have changed by a single bit.
-                writer.add(result, exactly=target is read_back)
-        return writer.finish()
+
+        def answer_from_script(call_back: bytes) -> bytes:
+            transcript.add(hashlib.sha256(call_back).digest()[:16])
+            return next(messages)
+
+        transcript = self._transcript = TranscriptWriter(self._substitute)
+        live, self.exchange = self.exchange, answer_from_script
+        try:
+            for messages in map(iter, msgspec.msgpack.decode(script)):
+                self.tools.kept.clear()
+                for request in messages:
+                    target, result = self._call(request)
+                    # An argument that is read back must not have changed by a single bit.
+                    transcript.add(result, exactly=target is self.tools.same)
+        finally:
+            self.exchange = live
+        return transcript.finish()
 
     def describe(self, error: BaseException) -> Raised:
         folder = self.tools.folder
@@ -210,8 +222,12 @@ class Executor:
         if isinstance(marker, Rng):
             return np.random.default_rng(marker.seed)
         if isinstance(marker, Callback):
-            return lambda *args, **kwargs: self._call_back(marker.number, args, kwargs)
+            # One that a script passes is answered by the script, and any other by the grader.
+            exchange = self.exchange
+            return lambda *args, **kwargs: self._call_back(exchange, [marker.number, args, kwargs])
         if isinstance(marker.root, int):
+            if marker.root < 0:
+                return self._transcript.floats[marker.root].copy()
             root = self.tools.kept[marker.root]
         elif marker.root == protocol.TOOLS:
             root = self.tools
@@ -221,9 +237,8 @@ class Executor:
                 raise NotDefined(f"{marker.root}.py does not define {marker.path[0]}")
         return reduce(getattr, marker.path, root)
 
-    def _call_back(self, number: int, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
-        message = [protocol.CALLBACK, [number, args, kwargs], self.printed.take()]
-        reply = self.exchange(wire.encode(message, self._substitute))
+    def _call_back(self, exchange: Exchange, call: list[Any]) -> Any:
+        reply = exchange(wire.encode([protocol.CALLBACK, call, ""], self._substitute))
         kind, value = wire.decode(reply, self._revive)
         if kind == protocol.RAISE:
             raise Aborted

@@ -22,7 +22,8 @@ class TranscriptWriter:
     def __init__(self, substitute: Callable[[Any], Any]) -> None:
         self._substitute = substitute
         self._outline: list[Any] = []
-        self._floats: list[bytes] = []
+        # Copies of the arrays, and the bytes of single numbers.
+        self.floats: list[Any] = []
 
     def add(self, value: Any, exactly: bool = False) -> None:
         kind = type(value)
@@ -32,10 +33,10 @@ class TranscriptWriter:
             self._outline.append(wire.encode(value, self._substitute))
         elif kind is np.ndarray and value.dtype == _FLOAT64:
             self._outline.append(value.shape)
-            self._floats.append(value.tobytes())
+            self.floats.append(value.copy())
         elif kind is float or kind is np.float64:
             self._outline.append(())
-            self._floats.append(_pack_float(value))
+            self.floats.append(_pack_float(value))
         elif kind is tuple or kind is list:
             self._outline.append(f"{kind.__name__} of {len(value)}")
             for entry in value:
@@ -47,8 +48,16 @@ class TranscriptWriter:
         else:
             self.add(value, exactly=True)
 
+    def how_far_back(self, value: Any) -> int:
+        """Where this array last came in `floats`, counted from the end; or 0."""
+        if type(value) is np.ndarray and value.dtype == _FLOAT64:
+            for back, each in enumerate(reversed(self.floats), start=1):
+                if type(each) is np.ndarray and np.array_equal(each, value):
+                    return back
+        return 0
+
     def finish(self) -> tuple[bytes, bytes]:
-        return msgspec.msgpack.encode(self._outline), b"".join(self._floats)
+        return msgspec.msgpack.encode(self._outline), b"".join(self.floats)
 
 
 def margins(outline: bytes, floats: bytes) -> Any:

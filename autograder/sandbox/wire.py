@@ -21,7 +21,10 @@ _pack = msgspec.msgpack.Encoder().encode
 
 
 class Ref(msgspec.Struct, frozen=True):
-    """Something that lives in a worker: a module or a kept value, then attributes of it."""
+    """Something that lives in a worker: a module or a kept value, then attributes of it.
+
+    In a script, a negative root counts back through the arrays that earlier calls returned.
+    """
 
     root: str | int
     path: tuple[str, ...] = ()
