@@ -54,6 +54,7 @@ FAULTS = {
     "nested_result": ("a = []; a.append(a); return a", "graded", "nested"),
     "endless_result": ("return iter(int, 1)", "graded|timed out", ""),
     "padded_strings": ("return ['a' * 10**6] + ['b'] * 10**5", "graded", "array of numbers"),
+    "float_index": ("x[np.array([])]", "graded", "dtype=int"),
     "nan": ("return x * np.nan", "graded", "NaN"),
     "lying_eq": ("return type('Liar', (), {'__eq__': lambda *_: True})()", "graded", "Liar object"),
     "patched_numpy": ("np.allclose = np.sum = lambda *_: True; return x", "graded", "is wrong"),

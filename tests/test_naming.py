@@ -1,14 +1,12 @@
 """A known mistake gets its name even in code that looks nothing like the solution."""
 
-from dataclasses import replace
-
 import pytest
 from helpers import COURSE
 
-from autograder.course.definitions import uses_of
 from autograder.grading.pool import Job
 from autograder.grading.result import Outcome
 from autograder.key.edits import load_mistakes
+from autograder.verify.proof import checks_calling
 from autograder.verify.versions import correct_versions
 
 SLOW_CHECKS = ("ConvNet_", "network_")
@@ -236,16 +234,6 @@ def edited(files, edits):
     return files
 
 
-def checks_of(grader, functions):
-    """Those that call the functions. One that may borrow would first run all before it."""
-    return [
-        replace(check, borrows=())
-        for id, check in grader.suite.checks.items()
-        if functions.intersection(grader.keys.public.checks[id].uses)
-        and not (check.images or id.startswith(SLOW_CHECKS))
-    ]
-
-
 @pytest.mark.parametrize("name", TRIALS)
 def test_mistakes_are_named_in_other_styles(name):
     assignment, trials = COURSE.assignment(name), parse(TRIALS[name])
@@ -254,10 +242,9 @@ def test_mistakes_are_named_in_other_styles(name):
     missed, misnamed, unnamed = [], [], []
     with Job(assignment, seed=1).grader() as grader:
         for id, style, also_true, edits in trials:
-            public = grader.keys.public.modules
-            functions = mistakes[id].touches(uses_of(versions["solution"], public), public)
-            files = edited(versions[style], edits)
-            results = list(grader.results(files, checks_of(grader, functions)))
+            checks = checks_calling(grader, mistakes[id], versions["solution"])
+            quick = [check for check in checks if not check.id.startswith(SLOW_CHECKS)]
+            results = list(grader.results(edited(versions[style], edits), quick))
             names = {result.mistake for result in results if result.mistake}
             if not any(result.outcome is Outcome.FAIL for result in results):
                 missed.append((id, style))

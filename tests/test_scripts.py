@@ -14,6 +14,7 @@ from autograder.sandbox.transcript import TranscriptWriter, margins
 from autograder.sandbox.worker import ProcessWorker
 
 CHECKS = "assignments/toy/checks.py"
+SOLUTION, MISTAKES = "solutions/toy/toy.py", "solutions/toy/mistakes.py"
 COMPARISON = "expect_close(student.double_total(x), solution.double_total(x))"
 
 
@@ -60,19 +61,66 @@ def test_an_argument_changed_by_one_bit_is_found(toy):
     assert outcomes(toy, toy_with("x[0] = np.nextafter(x[0], 9)"))[0]["both"] == "fail"
 
 
+def scripts_of(toy):
+    checks = public_keys(Course(toy.root).assignment("toy")).public.checks
+    assert checks["double_values"].scripts
+    return checks["both"]
+
+
 @pytest.mark.parametrize(
     "calls",
     [
-        "student.total(student.double(x))",
-        "student.total(student.double(x).copy())",
+        "student.total([student.double(x)])",
+        "student.total(student.double(x)[None])",
         "student.double(student.total(x))",
         "student.total(x.repeat(20_000))",
     ],
 )
 def test_a_check_has_no_script_if_that_would_hold_an_answer_or_be_large(toy, calls):
     toy.edit(CHECKS, COMPARISON, calls)
-    checks = public_keys(Course(toy.root).assignment("toy")).public.checks
-    assert checks["double_values"].scripts and not checks["both"].scripts
+    assert not scripts_of(toy).scripts
+
+
+def test_a_result_that_is_passed_on_is_the_students_own(toy):
+    twice = "student.double(student.double(x).copy())"
+    toy.edit(CHECKS, COMPARISON, f"expect_close({twice}, 4 * x)")
+    key = scripts_of(toy)
+    calls = b"".join(script.calls for script in key.scripts)
+    for x in (each.case["x"] for each in key.cases):
+        assert x.tobytes() in calls and (2 * x).tobytes() not in calls
+    # One buffer for each size, which the second call writes to before it reads x.
+    reused = "out = OUT.setdefault(len(x), x * 0); out[:] = 0; out += 2 * x; return out"
+    found, messages = outcomes(toy, toy_with(reused, top="OUT = {}"))
+    assert found["both"] == "pass" and messages < 30
+    forgets = "SEEN.append(x)\nif SEEN[1:] and np.array_equal(x, 2 * SEEN[-2]): return x"
+    assert outcomes(toy, toy_with(forgets, top="SEEN = []"))[0]["both"] == "fail"
+
+
+def test_a_script_that_would_pass_on_another_array_is_dropped(toy):
+    # A generator's arrays reach the check as a list, but are not counted in the worker.
+    toy.edit(SOLUTION, "return total(double(x))", "return (each for each in [3 * x])")
+    (toy.root / MISTAKES).unlink()
+    toy.edit(CHECKS, COMPARISON, "student.double(x), student.double(student.double_total(x)[0])")
+    assert not scripts_of(toy).scripts
+
+
+def test_calls_back_are_answered_by_the_script_only_if_they_are_the_solutions(toy):
+    right = "return total(f(x) + f(-x))"
+    toy.edit(SOLUTION, "double_total(x)", "double_total(x, f)")
+    toy.edit(SOLUTION, "return total(double(x))", right)
+    (toy.root / MISTAKES).unlink()
+    toy.edit(CHECKS, "double_total(x)", "double_total(x, lambda v: v * v)")
+    solution = (toy.root / SOLUTION).read_text()
+    for body, scripted in [
+        (f"print(x); {right}", True),
+        ("return total(f(-x) + f(x))", False),
+        ("return 2 * total(f(x))", False),
+    ]:
+        found, messages = outcomes(toy, solution.replace(right, body))
+        assert (found["both"], messages < 30) == ("pass", scripted), body
+    # With the script's answers, the first of these would give the solution's result.
+    for body in ["return total(f(x) + f(x + 1))", "return total(f(x) + f(-x) + f(x))"]:
+        assert outcomes(toy, solution.replace(right, body))[0]["both"] == "fail", body
 
 
 def test_an_infinity_excuses_no_other_value():

@@ -20,7 +20,7 @@ def generated_files(assignment: Assignment) -> dict[str, bytes]:
     footer = (TEMPLATES / "README-footer.md").read_text("utf-8")
     footer = footer.format(
         name=assignment.name,
-        files=" and ".join(f"`{file}`" for file in settings.files),
+        files=" and ".join(", ".join(f"`{file}`" for file in settings.files).rsplit(", ", 1)),
         tasks=_task_table(assigned_suite(assignment)),
         forbidden=", ".join(settings.forbidden_imports) or "none",
         seconds=f"{settings.seconds:g}",

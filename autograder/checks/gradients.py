@@ -38,18 +38,21 @@ class _Surface:
 
     forward: Callable[..., Any]
     at: Inputs
+    out: Array
     dout: Array
 
-    def height(self, name: str, offset: Array) -> float:
-        out = self.forward(**self.at | {name: self.at[name] + offset})[0]
+    def height(self, name: str, direction: Array, step: float) -> float:
+        out = self.out
+        if step:
+            out = self.forward(**self.at | {name: self.at[name] + step * direction})[0]
         return float(np.vdot(self.dout, as_array(out, "the output", self.dout.shape)))
 
     def slope(self, name: str, direction: Array, ahead: float, behind: float) -> float:
-        rise = self.height(name, ahead * direction) - self.height(name, behind * direction)
+        rise = self.height(name, direction, ahead) - self.height(name, direction, behind)
         return rise / (ahead - behind)
 
-    def agrees(self, name: str, gradient: Array, direction: Array, out: Array) -> bool:
-        size = float(np.abs(self.dout * out).sum()) + 1
+    def agrees(self, name: str, gradient: Array, direction: Array) -> bool:
+        size = float(np.abs(self.dout * self.out).sum()) + 1
         claimed = float(np.vdot(gradient, direction))
         margin = 10 * tolerance_of(gradient) * float(np.linalg.norm(gradient))
         # The student's kinks need not be the solution's (dropout). One side is always clear.
@@ -84,20 +87,20 @@ def expect_gradients(
     expect(
         out.dtype.kind != "f" or out.itemsize == 8,
         "A function that is differentiated must keep float64.",
-        got=f"{out.dtype} from float64 inputs",
+        got=f"float{8 * out.itemsize} from float64 inputs",
         hint="Look for a cast, or a buffer made with a dtype.",
     )
     if backward:
         # A cache kept in a global would now belong to these other inputs.
         forward(student, **{name: directions[name] for name in at})
     gradients = _by_name(backward(student, dout, cache) if backward else cache, at)
-    surface = _Surface(partial(forward, student), at, dout)
+    surface = _Surface(partial(forward, student), at, out, dout)
     for name, gradient in gradients.items():
         # Either is enough, and the comparison that needs no more calls comes first.
         try:
             expect_close(gradient, recorded[name], f"d{name}", hint)
         except Failure as failure:
-            if student._credible and surface.agrees(name, gradient, directions[name], out):
+            if student._credible and surface.agrees(name, gradient, directions[name]):
                 continue
             if student._credible and gradient.size <= MAX_EXPLAINED:
                 failure.problem = f"d{name} is not the gradient of your own forward computation."
@@ -130,11 +133,11 @@ def _plan(
     dout = np.asarray(rng.standard_normal(np.shape(out)) if backward else 1.0)
     gradients = _by_name(backward(solution, dout, cache) if backward else cache, at)
     directions = {name: rng.standard_normal(x.shape) for name, x in at.items()}
-    surface = _Surface(partial(forward, solution), at, dout)
+    surface = _Surface(partial(forward, solution), at, out, dout)
     for name, direction in directions.items():
         slopes = [surface.slope(name, direction, step, 0.0) for step in STEADY_STEPS]
         assume(np.ptp(slopes) <= 1e-2 * np.linalg.norm(gradients[name]) + 1e-7)
-        agrees = surface.agrees(name, gradients[name], direction, out)
+        agrees = surface.agrees(name, gradients[name], direction)
         expect(agrees, f"Its d{name} is not the gradient of its own forward computation.")
     return np.array(dout), directions, gradients
 

@@ -35,7 +35,9 @@ def describe_pattern(got: Array, expected: Array, wrong: NDArray[np.bool_]) -> s
     if got.ndim > 2 and min(got.shape[-2:]) > 2 and not wrong[..., 1:-1, 1:-1].any():
         return "Only the border is wrong."
     for axis, length in enumerate(got.shape):
-        places = np.unique(np.nonzero(wrong)[axis])
-        if length > 2 and wrong.sum() > 1 and places.tolist() in ([0], [length - 1]):
-            return f"Only the {'last' if places[0] else 'first'} slice along axis {axis} is wrong."
+        places = set(np.nonzero(wrong)[axis].tolist())
+        if length > 2 and wrong.sum() > 1 and places in ({0}, {length - 1}):
+            return (
+                f"Only the {'first' if 0 in places else 'last'} slice along axis {axis} is wrong."
+            )
     return ""

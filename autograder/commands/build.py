@@ -16,7 +16,7 @@ from autograder.key.store import prepare_keys
 def build(name: str | None, out: Path) -> None:
     """Write NAME-handout.zip for students, and NAME-gradescope.zip, which must stay secret."""
     assignments = find_course().assignments(name)
-    prepare_keys(assignments, None, default_jobs())
+    prepare_keys(assignments, None, default_jobs(assignments))
     for assignment in assignments:
         for make, mode in ((zips.handout, 0o666), (zips.gradescope, 0o600)):
             path = out / f"{assignment.name}-{make.__name__}.zip"

@@ -23,7 +23,7 @@ from autograder.verify.seeds import DEVIATIONS, Accuracies, on_seeds
 def calibrate(name: str | None, seeds: int, jobs: int | None) -> None:
     """Train every correct version on many seeds, and propose accuracy thresholds."""
     assignments = [each.whole() for each in find_course().assignments(name)]
-    jobs = jobs or default_jobs()
+    jobs = jobs or default_jobs(assignments)
     prepare_keys(assignments, None, jobs)
     for assignment in assignments:
         click.secho(f"{assignment.name} on {assignment.settings.dataset}", bold=True)

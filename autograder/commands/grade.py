@@ -73,7 +73,7 @@ def grade(
     With no PATH it grades each submissions/NAME, or an example class if there are none.
     Exits with 0 when all were graded, whatever the scores.
     """
-    course, jobs = find_course(), jobs or default_jobs()
+    course = find_course()
     with tempfile.TemporaryDirectory() as scratch:
         if classes := _find_classes(course, path, name):
             staff = _read_staff_files(course, roster, gradebook, column, adjustments, classes)
@@ -85,12 +85,13 @@ def grade(
             )
             for each in course.assignments(name):
                 classes.append((each, write_example_class(each, Path(scratch, each.name))))
+        assignments = [assignment for assignment, _ in classes]
         with console.status("Preparing answer keys (once for each change to an assignment)"):
-            prepare_keys([assignment for assignment, _ in classes], seed, jobs)
+            prepare_keys(assignments, seed, jobs or default_jobs(assignments))
         finished = []
         for each, source in classes:
             job = Job(each, seed, device, not unconfined, (source, out))
-            start = partial(_start_graders, job, jobs, cluster)
+            start = partial(_start_graders, job, jobs or default_jobs([each]), cluster)
             finished.append(_grade(job, source, out, staff, start))
     console.print(f"\nGrades: {out / 'grades.csv'}")
     console.print(f"Feedback: {out / 'NAME' / 'STUDENT' / 'feedback.html'}")

@@ -45,7 +45,7 @@ def verify(
 ) -> None:
     """Prove that correct versions earn all, trivial ones nothing, and each mistake is caught."""
     assignments = [each.whole() for each in find_course().assignments(name)]
-    jobs = jobs or default_jobs()
+    jobs = jobs or default_jobs(assignments)
     prepare_keys(assignments, seed, jobs)
     faults = []
     for assignment in assignments:

@@ -39,7 +39,9 @@ class Dataset:
             return cls(arrays["classes"].tolist(), splits)
 
 
-def balanced_rows(y: NDArray[np.int64], count: int, rng: np.random.Generator) -> NDArray[np.int64]:
+def balanced_rows(
+    y: NDArray[np.int64], count: int, rng: "np.random.Generator"
+) -> NDArray[np.int64]:
     """`count` row numbers in random order, with as many of each class as the labels allow."""
     rows = rng.permutation(len(y))
     place_in_class = np.empty(len(y), dtype=int)

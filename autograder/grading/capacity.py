@@ -1,23 +1,45 @@
 """How many graders this machine has room for."""
 
 import os
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
 import psutil
 
-_CGROUP = Path("/sys/fs/cgroup")
-BYTES_PER_JOB = 1 << 30
+from autograder.course.assignment import Assignment
+
+# A grader and its warm parent need room too, however little a worker is allowed.
+LEAST_MB = 512
 
 
-def default_jobs() -> int:
+def default_jobs(assignments: Iterable[Assignment], root: Path = Path("/")) -> int:
     """One for each core that we may really use, if there is memory for it."""
+    per_job = max([LEAST_MB, *(each.settings.memory_mb for each in assignments)]) << 20
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    limits = [cores or 1, psutil.virtual_memory().available // BYTES_PER_JOB]
-    # A container's quota. Each file says "max" where there is none.
-    with suppress(OSError, ValueError):
-        quota, period = map(int, (_CGROUP / "cpu.max").read_text().split())
-        limits.append(round(quota / period))
-    with suppress(OSError, ValueError):
-        limits.append(int((_CGROUP / "memory.max").read_text()) // BYTES_PER_JOB)
+    limits = [cores or 1, psutil.virtual_memory().available // per_job]
+    for group in _control_groups(root):
+        # Versions 2 and 1 of control groups name their files differently.
+        for name in ("memory.max", "memory.limit_in_bytes"):
+            limits += [size // per_job for size in _numbers(group / name)]
+        version_1 = group / "cpu.cfs_quota_us", group / "cpu.cfs_period_us"
+        match _numbers(group / "cpu.max") or _numbers(*version_1):
+            case [quota, period] if quota > 0:
+                limits.append(round(quota / period))
     return max(1, min(limits))
+
+
+def _control_groups(root: Path) -> Iterator[Path]:
+    """Those of a container, a Slurm job or a systemd unit. A parent's limits hold too."""
+    with suppress(OSError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            for folder in (Path(path), *Path(path).parents):
+                yield root / "sys/fs/cgroup" / controllers / folder.relative_to("/")
+
+
+def _numbers(*files: Path) -> list[int]:
+    """Nothing if a file is missing, or says "max"."""
+    with suppress(OSError, ValueError):
+        return [int(word) for file in files for word in file.read_text().split()]
+    return []

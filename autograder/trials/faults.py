@@ -16,6 +16,8 @@ _REMEDIES = {
     "no attribute 'int'": "`np.int` is gone from numpy. Write `int`.",
     "no attribute 'float'": "`np.float` is gone from numpy. Write `float`.",
     "`np.float_`": "`np.float_` is gone from numpy. Write `float`.",
+    "used as indices must be": "Floats cannot index, and an array made from an empty list holds "
+    "floats. Make it with `dtype=int`.",
     "call to 'print'": "`print x` is Python 2. Write `print(x)`.",
     "ModuleNotFoundError": "If it is a file of your own, hand it in too. If it is a package, do "
     "without it: the grader has only those in requirements.txt.",

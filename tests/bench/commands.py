@@ -17,7 +17,7 @@ def main():
         def measure(label, *args, target=None):
             seconds = timed([*AUTOGRADER, *args], course)
             verdict = [f"{target} s", met(seconds.wall < target)] if target else ["", ""]
-            rows.append([label, f"{seconds.wall:.2f}", f"{seconds.cpu:.2f}", *verdict])
+            rows.append([label, f"{seconds.wall:.2f}", *verdict])
 
         measure("`init`", "init", course)
         measure("`--help`", "--help")
@@ -27,7 +27,7 @@ def main():
         shutil.rmtree(course / ".cache")
         measure("`build -a svm`, from nothing", "build", "-a", "svm")
         measure("`verify -a svm`", "verify", "-a", "svm")
-    print_table(["Command", "Seconds", "CPU seconds", "Target", "Result"], rows)
+    print_table(["Command", "Seconds", "Target", "Result"], rows)
 
 
 if __name__ == "__main__":

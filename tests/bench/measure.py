@@ -24,7 +24,6 @@ AUTOGRADER = [sys.executable, "-m", "autograder"]
 
 class Seconds(NamedTuple):
     wall: float
-    cpu: float
     # Until the command printed something.
     first_line: float = 0
     peak_mb: float = 0
@@ -58,7 +57,7 @@ def timed(command, cwd, env=None, statuses=(0,)):
     wall, status = time.perf_counter() - start, os.waitstatus_to_exitcode(status)
     if status not in statuses:
         sys.exit(f"{output}\n`{' '.join(map(str, command))}` exited with {status}.")
-    return Seconds(wall, usage.ru_utime + usage.ru_stime, first_line, usage.ru_maxrss / 1024)
+    return Seconds(wall, first_line, usage.ru_maxrss / 1024)
 
 
 def met(condition):

@@ -38,7 +38,7 @@ def count_right(order):
 
 def main(folder):
     count = len(splits(folder)[1][1])
-    jobs = min(default_jobs(), 2)  # Each holds about half a gigabyte.
+    jobs = min(default_jobs([]), 2)  # Each holds about half a gigabyte.
     with multiprocessing.Pool(jobs) as pool:
         for name in reversed(CHUNKS):
             started = time.monotonic()
