@@ -7,6 +7,7 @@ import numpy as np
 from autograder.sandbox.wire import Ref, Rng
 
 SMALL_ARRAY = 24
+GRID_ROWS, GRID_COLUMNS = 6, 12
 WIDTH = 80
 
 
@@ -39,12 +40,19 @@ def shorten(text: str) -> str:
 
 def _show_array(array: Any) -> str:
     kind = "" if array.dtype in (np.float64, np.int64) else f"{array.dtype} "
-    if not 0 < array.size <= SMALL_ARRAY:
+    is_grid = array.size > SMALL_ARRAY and _is_readable_grid(array)
+    if not (is_grid or 0 < array.size <= SMALL_ARRAY):
         return f"{kind}array of shape {array.shape}"
     text = np.array2string(array, WIDTH, precision=4, suppress_small=True, separator=", ")
-    if array.ndim > 2 or text.count("\n") > 3:
+    if array.ndim > 2 or (text.count("\n") > 3 and not is_grid):
         text = " ".join(text.split())
     return f"{text}  ({kind.strip()})" if kind else text
+
+
+def _is_readable_grid(array: Any) -> bool:
+    """Whole numbers are short, so more of them fit: a mask, say, or a confusion matrix."""
+    fits = array.ndim == 2 and len(array) <= GRID_ROWS and array.shape[1] <= GRID_COLUMNS
+    return bool(fits and np.isin(array, range(1000)).all())
 
 
 def assign(name: str, value: Any) -> str:

@@ -131,7 +131,7 @@ class Marking(ExitStack):
         return score(self.suite, check, replace(attempt, mistake=None))
 
     def _matches_solution(self, check: Check, borrowed: Iterable[str] = ()) -> bool:
-        """The quick way to pass. Otherwise the check itself decides, in a fresh worker."""
+        """The quick way to pass. Otherwise the check itself decides."""
         by_key = [key.checks[check.id].scripts for key in self.grader.keys if key]
         if not all(by_key):
             return False
@@ -141,7 +141,9 @@ class Marking(ExitStack):
             self.session.begin(check)
         if follows(self.session, [*itertools.chain(*by_key)]):
             return True
-        self.session.close()
+        # The script has used up any first call that goes wrong, unless a needed check made that.
+        if not check.needs:
+            self.session.close()
         return False
 
     def _lost_before(self, check: Check) -> dict[str, str]:

@@ -14,6 +14,8 @@ from autograder.files import write_whole
 from autograder.key.edits import load_mistakes
 
 SECONDS_A_CALL = 1e-4
+# The second mostly returns float32, which no script fits.
+VERSIONS = "solution", "modular"
 
 
 def trains(assignment):
@@ -26,13 +28,9 @@ def write(folder, files):
     return folder
 
 
-def floor(assignment):
-    command = [
-        sys.executable,
-        HERE / "floor.py",
-        assignment.name,
-        "1" if trains(assignment) else "5",
-    ]
+def floor(assignment, version):
+    runs = "1" if trains(assignment) else "5"
+    command = [sys.executable, HERE / "floor.py", assignment.name, version, runs]
     grading, own, calls = json.loads(subprocess.check_output(command, env=environment()))
     allowed = 1.5 * own + SECONDS_A_CALL * calls
     return f"{grading:.2f}", f"{own:.2f}", f"{calls:,}", f"{allowed:.2f}", met(grading <= allowed)
@@ -80,8 +78,9 @@ def main(*names):
         with tempfile.TemporaryDirectory() as scratch:
             times.append([assignment.name, *doors(assignment, Path(scratch))])
             classes.append([assignment.name, *right_and_wrong(assignment, Path(scratch))])
-        floors.append([assignment.name, *floor(assignment)])
-    print_table(["Assignment", "Grading", "Its own calls", "Calls", "Allowed", "Result"], floors)
+        floors += [[assignment.name, each, *floor(assignment, each)] for each in VERSIONS]
+    header = ["Assignment", "Version", "Grading", "Its own calls", "Calls", "Allowed", "Result"]
+    print_table(header, floors)
     print_table(["Assignment", "Class", "Right", "Wrong", "Ratio", "Within 1.5x"], classes)
     print_table(["Assignment", "First result", "check", "pytest", "run_autograder"], times)
 

@@ -13,6 +13,7 @@ from measure import ROOT
 from autograder.course.assignment import Course
 from autograder.grading.pool import Job
 from autograder.sandbox.debugger import DebugWorker
+from autograder.verify.versions import correct_versions
 
 ENGINES_OWN = {"_perform", "load", "reset", "same", "setitem"}
 
@@ -42,22 +43,27 @@ class TimedWorker(DebugWorker):
         return timed
 
 
-def grade(grader):
+def grade(grader, files):
     start = time.perf_counter()
-    results = list(grader.results(grader.solution))
+    results = list(grader.results(files))
     if any(result.score < result.max_score for result in results):
-        sys.exit(f"The solution lost points: {results}")
+        sys.exit(f"Correct code lost points: {results}")
     return time.perf_counter() - start
 
 
-def main(name, runs):
+def main(name, version, runs):
     assignment = Course(ROOT).assignment(name)
+    files = correct_versions(assignment)[version]
     with Job(assignment).grader() as grader, tempfile.TemporaryDirectory() as scratch:
-        grading = statistics.median(grade(grader) for _ in range(int(runs)))
+        grading = statistics.median(grade(grader, files) for _ in range(int(runs)))
         for module in assignment.settings.preload:
             __import__(module)
+        # So that no call is counted twice, once in a script and once in its check.
+        for key in grader.keys:
+            for check in key.checks.values():
+                check.scripts = []
         in_process = replace(grader, start_worker=lambda setup: TimedWorker(setup, Path(scratch)))
-        grade(in_process)
+        grade(in_process, files)
     print(json.dumps([grading, TimedWorker.seconds, TimedWorker.calls]))
 
 
