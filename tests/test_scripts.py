@@ -72,11 +72,13 @@ def scripts_of(toy):
     [
         "student.total([student.double(x)])",
         "student.total(student.double(x)[None])",
+        "student.total(student.double(np.r_[x, 1])[::-1])",
         "student.double(student.total(x))",
         "student.total(x.repeat(20_000))",
     ],
 )
 def test_a_check_has_no_script_if_that_would_hold_an_answer_or_be_large(toy, calls):
+    toy.edit(CHECKS, "expect_close\n", "expect_close\nimport numpy as np\n")
     toy.edit(CHECKS, COMPARISON, calls)
     assert not scripts_of(toy).scripts
 
@@ -104,13 +106,33 @@ def test_a_script_that_would_pass_on_another_array_is_dropped(toy):
     assert not scripts_of(toy).scripts
 
 
+def with_call_back(toy, body, comparison):
+    """`double_total(x, f)` has this body. Returns the solution."""
+    toy.edit(SOLUTION, "double_total(x)", "double_total(x, f)")
+    toy.edit(SOLUTION, "return total(double(x))", body)
+    (toy.root / MISTAKES).unlink()
+    toy.edit(CHECKS, COMPARISON, comparison)
+    return (toy.root / SOLUTION).read_text()
+
+
+def test_an_answer_to_a_call_back_may_not_hold_a_result(toy):
+    with_call_back(
+        toy, "return f(x)", "y = student.double(x); student.double_total(x, lambda _: y)"
+    )
+    assert not scripts_of(toy).scripts
+
+
+def test_an_earlier_cases_call_back_does_not_pass_for_the_present_one(toy):
+    comparison = "expect_close(student.double_total(x, lambda v: x[0] * v), x[0] * x)"
+    solution = with_call_back(toy, "return f(x)", comparison)
+    assert scripts_of(toy).scripts
+    stale = "len(x) < 5 and OLD.clear(); return OLD.setdefault(len(x), f)(x)"
+    assert outcomes(toy, "OLD = {}\n" + solution.replace("return f(x)", stale))[0]["both"] == "fail"
+
+
 def test_calls_back_are_answered_by_the_script_only_if_they_are_the_solutions(toy):
     right = "return total(f(x) + f(-x))"
-    toy.edit(SOLUTION, "double_total(x)", "double_total(x, f)")
-    toy.edit(SOLUTION, "return total(double(x))", right)
-    (toy.root / MISTAKES).unlink()
-    toy.edit(CHECKS, "double_total(x)", "double_total(x, lambda v: v * v)")
-    solution = (toy.root / SOLUTION).read_text()
+    solution = with_call_back(toy, right, COMPARISON.replace("(x)", "(x, lambda v: v * v)"))
     for body, scripted in [
         (f"print(x); {right}", True),
         ("return total(f(-x) + f(x))", False),

@@ -1,3 +1,5 @@
+from collections import Counter
+
 import numpy as np
 import pytest
 
@@ -13,7 +15,12 @@ def test_a_small_grid_of_whole_numbers_is_shown_row_by_row():
 
 @pytest.mark.parametrize(
     ("got", "shown"),
-    [("3 passes", "3 passes"), (None, "None"), ({"W": np.ones(99)}, "{'W': array of shape (99,)}")],
+    [
+        ("3 passes", "3 passes"),
+        (None, "None"),
+        (Counter("aa"), "{'a': 2}"),
+        ({"W": np.ones(99)}, "{'W': array of shape (99,)}"),
+    ],
 )
 def test_expect_shows_text_as_it_is_and_values_in_short(got, shown):
     with pytest.raises(Failure) as caught:

@@ -154,7 +154,7 @@ def expect_partition(batches: list[Array], count: int, batch_size: int) -> None:
     expect(right, "Only the last batch may differ from batch_size.", f"sizes {lengths[:20]}")
     seen = np.sort(np.concatenate(batches))
     once = np.array_equal(seen, np.arange(count))
-    expect(once, "An epoch should hold each example exactly once.", seen.tolist())
+    expect(once, "An epoch should hold each example exactly once.", f"{seen[:20].tolist()}, sorted")
 
 
 def expect_reshuffled(first: list[Array], second: list[Array]) -> None:

@@ -31,7 +31,10 @@ def show(value: Any, depth: int = 0) -> str:
     else:
         entries = [show(entry, depth + 1) for entry in value[:12]]
     text = " ".join(", ".join(entries + ["..."] * (len(value) > 12)).split())
-    return {dict: "{%s}", list: "[%s]", tuple: "(%s)"}[type(value)] % shorten(text)
+    opening, closing = (
+        "{}" if isinstance(value, dict) else "[]" if isinstance(value, list) else "()"
+    )
+    return f"{opening}{shorten(text)}{closing}"
 
 
 def shorten(text: str) -> str:

@@ -22,7 +22,7 @@ from autograder.files import Files, digest, write_whole
 from autograder.key import drawing
 from autograder.key.edits import Form, Mistake, load_forms, load_mistakes
 from autograder.key.model import CheckKey, Key, Recorded
-from autograder.key.scripting import ScriptWriter
+from autograder.key.scripting import Drawn, ScriptWriter
 from autograder.key.survey import Survey, evidence_of
 from autograder.sandbox.worker import ProcessWorker
 from autograder.trials.session import Session, StartWorker
@@ -68,7 +68,7 @@ class Builder(ExitStack):
         for id, check in self.suite.checks.items():
             cases[id].sort(key=lambda recorded: sum(drawing.array_sizes(recorded.case)))
             prints = [each.fingerprint(check, cases[id]) for each in surveys if id in each.seen]
-            scripts = self._model_student.record(check, [each.scene for each in cases[id]], public)
+            scripts = self._model_student.record(check, cases[id], public)
             checks[id] = CheckKey.pack(cases[id], prints, self._uses[id], scripts)
             if check.images and public:
                 checks[id].uses, checks[id].measures = self._names_called(check, check.images)
@@ -81,10 +81,10 @@ class Builder(ExitStack):
         names = edit.touches(self._mentions, self._modules)
         return [check for id, check in self.suite.checks.items() if self._uses[id] & names]
 
-    def _draw(self, check: Check, seed: int, public: bool) -> list[Recorded]:
+    def _draw(self, check: Check, seed: int, public: bool) -> list[Drawn]:
         if check.images:
             split, seed = "practice" if public else "test", drawing.seed_for(check, seed)
-            return [Recorded(draw_sample(self.suite.dataset, check.images, split, seed), [[]])]
+            return [Drawn(draw_sample(self.suite.dataset, check.images, split, seed), [[]])]
         count = check.count if public else (check.count + 1) // 2
         seed = seed if public else int(digest("secret", seed), 16)
         with blame_author(self.suite.assignment.folder / "checks.py", f"check {check.id}: "):
@@ -109,7 +109,7 @@ class Builder(ExitStack):
             student.run(check, sample, Code(judge, judge.names))
         return sorted(student.used), sorted(judge.used)
 
-    def _record(self, check: Check, case: Case) -> Recorded:
+    def _record(self, check: Check, case: Case) -> Drawn:
         answers = [self._answers(self._model_student, self._reference, check, case)]
         self._uses[check.id] |= set(self._model_student.used)
         if check.id not in self._versions:
@@ -120,7 +120,7 @@ class Builder(ExitStack):
             ]
         if answers[0]:
             answers += [self._answers(each, each, check, case) for each in self._versions[check.id]]
-        return Recorded(case, answers, self._model_student.scene)
+        return Drawn(case, answers, self._model_student.scene)
 
     def _answers(
         self, student: Session, solution: Session, check: Check, case: Case
@@ -148,7 +148,7 @@ class Builder(ExitStack):
         return "the solution"
 
     def _survey(
-        self, mistake: Mistake, files: Files, cases: dict[str, list[Recorded]], seed: int
+        self, mistake: Mistake, files: Files, cases: dict[str, list[Drawn]], seed: int
     ) -> Survey:
         """Try a mistake on the drawn cases. If none that shows it fits on a screen, find one."""
         survey = Survey(mistake, self._session(files))

@@ -60,7 +60,9 @@ def _explore(seed: int, count: int, visit: Callable[[strategies.DataObject], Non
         with suppress(Unsuitable):
             visit(data)
 
-    run()
+    # The caller knows how many cases it got, and can say which check it was.
+    with suppress(Unsatisfiable):
+        run()
 
 
 def draw_cases(check: Check, seed: int, count: int, accept: Callable[[Case], T]) -> list[T]:
@@ -73,11 +75,9 @@ def draw_cases(check: Check, seed: int, count: int, accept: Callable[[Case], T])
         if draw.number not in accepted and len(accepted) < count:
             accepted[draw.number] = accept(case)
 
-    # The caller sees how many cases it got, and can say which check it was.
-    with suppress(Unsatisfiable):
-        for attempt in range(5 * count):
-            if len(accepted) < count and (accepted or attempt < HOPELESS_ROUNDS):
-                _explore(seed_for(check, seed) + attempt, min(ROUND, count + 1), visit)
+    for attempt in range(5 * count):
+        if len(accepted) < count and (accepted or attempt < HOPELESS_ROUNDS):
+            _explore(seed_for(check, seed) + attempt, min(ROUND, count + 1), visit)
     return list(accepted.values())
 
 
@@ -95,6 +95,6 @@ def smallest_failing(check: Check, seed: int, fails: Callable[[Case], bool]) -> 
         if verdicts[name]:
             raise _Found
 
-    with suppress(_Found, Unsatisfiable):
+    with suppress(_Found):
         _explore(seed_for(check, seed), SEARCH_BUDGET // 2, visit)
     return min(found, key=lambda case: sum(array_sizes(case)), default=None)

@@ -1,5 +1,7 @@
 """What a key holds."""
 
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -8,20 +10,18 @@ import msgspec
 from autograder.checks.code import Code
 from autograder.checks.draw import Case
 from autograder.key.fingerprint import Fingerprint
-from autograder.key.scripting import Scene
 from autograder.sandbox import wire
 from autograder.trials.script import Script
 from autograder.trials.session import Session
 from autograder.trials.tape import Replay
 
 
-class Recorded(NamedTuple):
+@dataclass(frozen=True)
+class Recorded:
     """A case, with the answers of the solution and then of each other permitted form."""
 
     case: Case
     answers: list[list[Any]]
-    # While the key is built: this case's part of the check's script, if it can have one.
-    scene: Scene | None = None
 
     def solution(self, session: Session, form: int = 0) -> Code:
         return Code(Replay(self.answers[form]), session.names)
@@ -38,7 +38,11 @@ class CheckKey(msgspec.Struct, dict=True):
 
     @classmethod
     def pack(
-        cls, cases: list[Recorded], prints: list[Fingerprint], uses: set[str], scripts: list[Script]
+        cls,
+        cases: Sequence[Recorded],
+        prints: list[Fingerprint],
+        uses: set[str],
+        scripts: list[Script],
     ) -> "CheckKey":
         packed_cases = wire.encode([[each.case, each.answers] for each in cases])
         return cls(packed_cases, msgspec.msgpack.encode(prints), sorted(uses), scripts)

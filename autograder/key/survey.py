@@ -1,6 +1,6 @@
 """Runs a known mistake over a key's cases, to take its fingerprints."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from autograder.checks.definition import Check
@@ -20,12 +20,12 @@ class Survey:
     session: Session
     seen: dict[str, list[tuple[Recorded, Evidence | None]]] = field(default_factory=dict)
 
-    def visit(self, check: Check, cases: list[Recorded]) -> None:
+    def visit(self, check: Check, cases: Sequence[Recorded]) -> None:
         evidence = list(evidence_of(self.session, check, cases))
         if any(evidence) or check.id in self.seen:
             self.seen.setdefault(check.id, []).extend(zip(cases, evidence, strict=True))
 
-    def fingerprint(self, check: Check, cases: list[Recorded]) -> Fingerprint:
+    def fingerprint(self, check: Check, cases: Sequence[Recorded]) -> Fingerprint:
         """Over the final cases, which the search for other mistakes may have added to."""
         known = {id(recorded) for recorded, _ in self.seen[check.id]}
         with self.session:
@@ -35,7 +35,9 @@ class Survey:
         return Fingerprint(*about, [by_case[id(recorded)] for recorded in cases])
 
 
-def evidence_of(session: Session, check: Check, cases: list[Recorded]) -> Iterator[Evidence | None]:
+def evidence_of(
+    session: Session, check: Check, cases: Sequence[Recorded]
+) -> Iterator[Evidence | None]:
     for index, recorded in enumerate(cases):
         with blame_author(session.suite.assignment.folder / "checks.py", f"check {check.id}: "):
             if not (index and session.alive):

@@ -57,6 +57,8 @@ class Worker(ABC):
     def __init__(self) -> None:
         self.printed = ""
         self.alive = True
+        # Is told what each call back returns.
+        self.on_answer: Callable[[Any], None] | None = None
         self._callbacks: list[Callable[..., Any]] = []
         self._aborted: Exception | None = None
 
@@ -91,7 +93,10 @@ class Worker(ABC):
         """If the function raises, the worker is told to give up the call, and `call` raises."""
         if not self._aborted:
             try:
-                return wire.encode([protocol.RETURN, self._call_back(*request)], self._substitute)
+                answer = self._call_back(*request)
+                if self.on_answer:
+                    self.on_answer(answer)
+                return wire.encode([protocol.RETURN, answer], self._substitute)
             except Exception as error:
                 self._aborted = error
         return wire.encode([protocol.RAISE, None])
