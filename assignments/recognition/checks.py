@@ -34,7 +34,7 @@ def expect_ratio(got: Any, expected: Any, what: str) -> None:
 
 def expect_empty(result: Any, what: str) -> None:
     # An empty list cannot show a shape such as (0, 4), so any empty shape will do.
-    expect(as_array(result, what).size == 0, f"{what} should be empty.")
+    expect(as_array(result, what).size == 0, f"{what} should be empty.", result)
 
 
 # Edges
@@ -281,7 +281,8 @@ def crowd(draw: Draw, least: int = 1) -> Array:
 
 
 def distinct_scores(draw: Draw, count: int) -> Array:
-    return draw.rng.choice(np.arange(-30, 70), count, replace=False) / 20
+    steps = max(100, count)
+    return draw.rng.choice(steps, count, replace=False) * 5 / steps - 1.5
 
 
 def threshold(draw: Draw) -> float:
@@ -299,6 +300,10 @@ def close_pairs(draw: Draw) -> Case:
     return {"A": random_boxes(draw, 2, 4), "B": random_boxes(draw, 3, 4)}
 
 
+def integer_pairs(draw: Draw) -> Case:
+    return {name: boxes.round().astype(int) for name, boxes in close_pairs(draw).items()}
+
+
 def flat_pairs(draw: Draw) -> Case:
     x, y = draw.integer(0, 9), draw.integer(0, 9)
     return {"A": np.array([[x, y, x, y], [x, y, x, y + 2], [x, y, x + 3, y]], dtype=float)}
@@ -312,7 +317,7 @@ def no_boxes() -> Array:
     return np.zeros((0, 4))
 
 
-@check(points=6, cases=box_pairs)
+@check(points=5, cases=box_pairs)
 def box_iou_values(student: Code, solution: Code, A: Array, B: Array) -> None:
     """box_iou gives the IoU of every pair."""
     expect_ratio(student.box_iou(A, B), solution.box_iou(A, B), "iou")
@@ -338,6 +343,13 @@ def box_iou_empty(student: Code, boxes: Array) -> None:
     expect_empty(student.box_iou(no_boxes(), boxes), "The result for an empty A")
     expect_empty(student.box_iou(boxes, no_boxes()), "The result for an empty B")
     expect_empty(student.box_iou(no_boxes(), no_boxes()), "The result when both are empty")
+
+
+@check(points=1, cases=integer_pairs, count=FEW, needs=[box_iou_values], edge=True)
+def box_iou_integers(student: Code, A: Array, B: Array) -> None:
+    """box_iou gives the same for integer coordinates as for floats."""
+    for_floats = as_array(student.box_iou(A.astype(float), B.astype(float)), "iou")
+    expect_ratio(student.box_iou(A, B), for_floats, "iou")
 
 
 @check(points=1, cases=flat_pairs, count=FEW, needs=[box_iou_values], edge=True)
@@ -428,7 +440,7 @@ def match_detections_empty(student: Code, boxes: Array) -> None:
 
 
 def rankings(draw: Draw, least: int = 1) -> Case:
-    count = draw.size(least, 12)
+    count = draw.size(least, 12, rarely=600)
     hits = draw.rng.random(count) < 0.5
     hits[draw.integer(0, count - 1)] = True
     num_objects = int(hits.sum()) + draw.integer(0, 3)
@@ -487,8 +499,15 @@ def boxes_keep_arguments(student: Code, matching: Case, pruning: Case, ranking: 
 
 
 def grids(draw: Draw) -> Case:
-    size = draw.integer(1, 4)
+    size, scale = draw.integer(1, 4), draw.size(1, 1, rarely=100)
     height, width = size + draw.integer(0, 6), size + draw.integer(0, 6)
+    case = {"height": height, "width": width, "size": size, "stride": draw.integer(1, 3)}
+    return {name: scale * length for name, length in case.items()}
+
+
+def narrow_grids(draw: Draw) -> Case:
+    size = draw.integer(2, 8)
+    height, width = draw.shuffled([draw.integer(1, size - 1), draw.integer(1, 3 * size)])
     return {"height": height, "width": width, "size": size, "stride": draw.integer(1, 3)}
 
 
@@ -501,12 +520,12 @@ def sliding_windows_values(
     expect_close(got, solution.sliding_windows(height, width, size, stride), "windows")
 
 
-@check(points=1, needs=[sliding_windows_values], edge=True)
-def sliding_windows_none_fit(student: Code) -> None:
+@check(points=1, cases=narrow_grids, needs=[sliding_windows_values], edge=True)
+def sliding_windows_none_fit(
+    student: Code, height: int, width: int, size: int, stride: int
+) -> None:
     """sliding_windows gives no boxes when the image is too small."""
-    for height, width in [(3, 8), (8, 3), (1, 1)]:
-        what = f"sliding_windows({height}, {width}, 4, 2)"
-        expect_empty(student.sliding_windows(height, width, 4, 2), what)
+    expect_empty(student.sliding_windows(height, width, size, stride), "windows")
 
 
 def template_scorer(template: Array) -> Callable[[Any], Array]:
@@ -548,7 +567,7 @@ def detect_values(
     min_score: float,
     max_iou: float,
 ) -> None:
-    """detect returns the confident windows that survive nms, and their scores."""
+    """detect keeps the right windows, where a score is sum(patch * template)."""
     arguments = image, template_scorer(template), len(template), stride, min_score, max_iou
     expect_each_close(student.detect(*arguments), solution.detect(*arguments), "boxes", "scores")
 
@@ -731,7 +750,7 @@ def long_videos(draw: Draw) -> Case:
 
 def videos_with_gaps(draw: Draw) -> Case:
     boxes, gap = random_boxes(draw, draw.size(1, 3)), no_boxes()
-    frames = [boxes, gap, boxes + 0.1, gap]
+    frames = [boxes, gap, boxes[::-1] + 0.1, gap]
     return {"frames": [gap] * draw.integer(0, 1) + frames, "min_iou": threshold(draw)}
 
 

@@ -1,4 +1,4 @@
-# Handout version e1c324cb
+# Handout version ed47c42c
 """Detection: comparing boxes, pruning them, scoring them, and a sliding-window detector.
 
 A box is (x1, y1, x2, y2): left, top, right, bottom, with x1 <= x2 and y1 <= y2. The coordinates are
@@ -21,6 +21,7 @@ def box_iou(A: Array, B: Array) -> Array:
     """The area of intersection over the area of union, for each box of A with each box of B.
 
     Edge: A or B may have no boxes.
+    Edge: A and B may be arrays of integers.
     Edge: a box may have no area. Its IoU with any box, even itself, is 0.
 
     Args:

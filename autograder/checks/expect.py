@@ -99,7 +99,10 @@ def expect_close(
     `scale` is the size of the numbers that went into the result, where it is a small difference.
     """
     expected = as_array(expected, what)
-    got = as_array(got, what, expected.shape)
+    got = as_array(got, what, None if expected.ndim else ())
+    if got.shape != expected.shape:
+        _expect_same_length(got, expected, what, hint)
+        got = as_array(got, what, expected.shape)
     if not got.size or (got == expected).all():
         return
     relative = max(tolerance_of(got), tolerance_of(expected))
@@ -115,6 +118,16 @@ def expect_close(
         evidence = Evidence.of(what, seen, within or relative * np.abs(got).max(), faint)
         raise Failure(
             f"{what} is wrong.", lambda: compare(got, expected, wrong, what), evidence, hint
+        )
+
+
+def _expect_same_length(got: Array, expected: Array, what: str, hint: str) -> None:
+    """Too many or too few entries is seldom a slip of shapes, so show the values."""
+    if got.ndim == expected.ndim and got.shape[1:] == expected.shape[1:]:
+        raise Failure(
+            f"{what} should have shape {expected.shape}, but has shape {got.shape}.",
+            lambda: [("Expected", assign(what, expected)), ("Got", assign(what, got))],
+            hint=hint,
         )
 
 

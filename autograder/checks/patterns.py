@@ -30,7 +30,8 @@ def describe_pattern(got: Array, expected: Array, wrong: NDArray[np.bool_]) -> s
             return f"Each is {factor:.5g} times the expected value: a constant factor."
     if _near(got - expected, float(np.mean(got - expected))):
         return f"Each is off by the same amount, {np.mean(got - expected):+.5g}."
-    if _near(np.sort(got, axis=None), np.sort(expected, axis=None)):
+    # Among few distinct values, that happens by chance.
+    if len(set(expected.flat)) > 2 and _near(np.sort(got, axis=None), np.sort(expected, axis=None)):
         return "They are the right values in another order."
     if got.ndim > 2 and min(got.shape[-2:]) > 2 and not wrong[..., 1:-1, 1:-1].any():
         return "Only the border is wrong."

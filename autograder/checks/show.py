@@ -7,7 +7,8 @@ import numpy as np
 from autograder.sandbox.wire import Ref, Rng
 
 SMALL_ARRAY = 24
-GRID_ROWS, GRID_COLUMNS = 6, 12
+GRID_SIDE, GRID_SIZE = 12, 72
+FEW_ARRAYS = 5
 WIDTH = 80
 
 
@@ -54,12 +55,15 @@ def _show_array(array: Any) -> str:
 
 def _is_readable_grid(array: Any) -> bool:
     """Whole numbers are short, so more of them fit: a mask, say, or a confusion matrix."""
-    fits = array.ndim == 2 and len(array) <= GRID_ROWS and array.shape[1] <= GRID_COLUMNS
+    fits = array.ndim == 2 and max(array.shape) <= GRID_SIDE and array.size <= GRID_SIZE
     return bool(fits and np.isin(array, range(1000)).all())
 
 
 def assign(name: str, value: Any) -> str:
     """`name = value`, with later lines of the value aligned under the first."""
+    is_short_list = isinstance(value, list) and 0 < len(value) <= FEW_ARRAYS
+    if is_short_list and all(isinstance(entry, np.ndarray) for entry in value):
+        return "\n".join(assign(f"{name}[{index}]", entry) for index, entry in enumerate(value))
     return f"{name} = " + show(value).replace("\n", "\n" + " " * (len(name) + 3))
 
 

@@ -12,6 +12,11 @@ from autograder.key.fingerprint import Fingerprint, identify
 from autograder.key.model import Recorded
 from autograder.trials.session import Session
 
+KEEPS_STATE = (
+    "Your code gets this input right when it comes first. Look for what outlives a call, such as "
+    "a global or a default argument, or for randomness that is not asked for."
+)
+
 
 @dataclass
 class Attempt:
@@ -19,6 +24,7 @@ class Attempt:
 
     failure: Failure | None = None
     failed_at: int = 0
+    form: int = 0
     on_secret_case: bool = False
     accuracy: float | None = None
     culprit: str = ""
@@ -46,7 +52,7 @@ class Trial:
             try:
                 accuracy = self._run_case(index, form)
             except Failure as failure:
-                return Attempt(failure, index, culprit=next(reversed(self.session.used), ""))
+                return Attempt(failure, index, form, culprit=next(reversed(self.session.used), ""))
         return Attempt(accuracy=accuracy)
 
     def describe(self, attempt: Attempt) -> None:
@@ -68,6 +74,13 @@ class Trial:
             details += failure.explain()
         details += [("Printed", "\n".join(printed.splitlines()[-5:])), ("Next", failure.hint)]
         attempt.details = [(label, text) for label, text in details if text]
+
+    def look_for_state(self, attempt: Attempt) -> None:
+        """Say so if the case that failed passes alone. The worker must be fresh."""
+        with suppress(Failure):
+            self._run_case(attempt.failed_at, attempt.form)
+            attempt.details = [each for each in attempt.details if each[0] != "Next"]
+            attempt.details.append(("Next", KEEPS_STATE))
 
     def name_mistake(self, attempt: Attempt) -> Fingerprint | None:
         """Carry on from the first failure for as long as some known mistake still fits."""

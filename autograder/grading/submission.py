@@ -222,6 +222,9 @@ class Marking(ExitStack):
             if other.failed_at > attempt.failed_at:
                 trial.describe(attempt := other)
         attempt.mistake = mistake
+        if attempt.failed_at and not (mistake or attempt.on_secret_case):
+            self._restart(trial.check, borrowed)
+            trial.look_for_state(attempt)
         return attempt
 
     def _with_borrowing(self, trial: Trial, lost: dict[str, str]) -> CheckResult | None:

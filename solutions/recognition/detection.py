@@ -20,6 +20,7 @@ def box_iou(A: Array, B: Array) -> Array:
     """The area of intersection over the area of union, for each box of A with each box of B.
 
     Edge: A or B may have no boxes.
+    Edge: A and B may be arrays of integers.
     Edge: a box may have no area. Its IoU with any box, even itself, is 0.
 
     Args:

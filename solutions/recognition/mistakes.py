@@ -241,6 +241,19 @@ DETECTION = [
         named_by="property",
     ),
     Mistake(
+        "iou-integer-result",
+        "box_iou",
+        {
+            "intersection / np.where(union > 0, union, 1)": (
+                "(intersection / np.where(union > 0, union, 1)).astype(A.dtype)"
+            )
+        },
+        "the result is stored in the dtype of the boxes",
+        "An array of integers cannot hold a fraction. Look at how you make the result.",
+        edge=True,
+        named_by="property",
+    ),
+    Mistake(
         "iou-empty-crashes",
         "box_iou",
         {"top_left = np": "A, B = np.stack(list(A)), np.stack(list(B)); top_left = np"},
@@ -412,6 +425,18 @@ DETECTION = [
         "The first window must fit in the image too.",
         edge=True,
         named_by="property",
+    ),
+    Mistake(
+        "windows-count-towards-zero",
+        "sliding_windows",
+        {
+            "height - size + 1": "(int((height - size) / stride) + 1) * stride",
+            "width - size + 1": "(int((width - size) / stride) + 1) * stride",
+        },
+        "the number of windows is rounded towards zero, not down",
+        "`int(-0.5)` is 0, and `-1 // 2` is -1.",
+        edge=True,
+        named_by="cases",
     ),
     Mistake(
         "detect-no-nms",
