@@ -24,7 +24,8 @@ def outline(axes: Any, box: Array, colour: str, label: str) -> None:
     # imshow puts a pixel's centre at its index, and a box starts at the pixel's corner.
     x1, y1, x2, y2 = np.asarray(box) - 0.5
     axes.add_patch(Rectangle((x1, y1), x2 - x1, y2 - y1, fill=False, color=colour))
-    axes.text(x1 + 1, y1 + 1, label, color=colour, va="top", fontsize=8, backgroundcolor="black")
+    backing = {"facecolor": "black", "linewidth": 0, "pad": 0}
+    axes.text(x1 + 1.5, y1 + 1.5, label, color=colour, va="top", fontsize=8, bbox=backing)
 
 
 def canny_steps(figure: Figure, data: Dataset) -> None:
