@@ -1,10 +1,11 @@
 """Errors of instructors and authors name their cause, and `verify` can fail."""
 
 import ast
+import shutil
 import sys
 
 import pytest
-from helpers import ROOT, TOY_SOLUTION, autograder, write
+from helpers import ROOT, TOY_SOLUTION, autograder, read_rows, write
 
 from autograder.course.assignment import Course
 from autograder.course.stubs import make_stub
@@ -24,6 +25,7 @@ LAYERS += " reports bundles verify experiments commands cli"
         (SETTINGS, "0.5", '"fast"', "$.seconds"),
         (SETTINGS, '"Toy"', '"Toy', "line 1"),
         (SETTINGS, "checks.accuracy", "checks.acuracy", "no such check"),
+        (SETTINGS, "title", 'preload = ["absent"]\ntitle', "No module named 'absent'"),
         (SETTINGS, '"spots"', '"spotz"', "no data set 'spotz'"),
         (CHECKS, "draw.size()", "draw.sise()", "checks.py, line 5"),
         ("solutions/secret-seed.txt", "\n", " oops", "one whole number"),
@@ -76,6 +78,21 @@ def test_a_solution_with_a_wrong_gradient_is_refused(toy):
     autograder("build", cwd=toy.root)
     toy.edit(CHECKS, "x**0", "1.01 * x**0")
     assert "dx is not the gradient" in autograder("build", cwd=toy.root, status=1)
+
+
+def test_an_assignment_whose_package_is_missing_is_left_out_or_refused(toy):
+    toy.hand_in(student=TOY_SOLUTION)
+    for part in ("assignments", "solutions"):
+        shutil.copytree(toy.root / part / "toy", toy.root / part / "other")
+    toy.edit(SETTINGS, "title", 'requires = ["numpy>=1", "not-there>=2"]\ntitle')
+    advice = 'toy needs more packages: python -m pip install "not-there>=2"\n'
+    assert advice in autograder("build", cwd=toy.root)
+    assert advice in autograder("grade", cwd=toy.root)
+    assert {row["assignment"] for row in read_rows(toy.out / "example/grades.csv")} == {"other"}
+    assert advice in autograder("build", "-a", "toy", cwd=toy.root, status=1)
+    # Its keys are already built, and the student must not be the one to fail.
+    assert advice in toy.grade(status=1) and not (toy.out / "toy").exists()
+    assert advice in autograder("check", "-a", "toy", cwd=toy.root, status=1)
 
 
 def test_an_unknown_assignment_lists_the_known(toy):

@@ -15,7 +15,7 @@ from autograder.key.store import prepare_keys
 @click.option("--out", type=options.PATH, default="dist", show_default=True)
 def build(name: str | None, out: Path) -> None:
     """Write NAME-handout.zip for students, and NAME-gradescope.zip, which must stay secret."""
-    assignments = find_course().assignments(name)
+    assignments = options.chosen(find_course(), name)
     prepare_keys(assignments, None, default_jobs(assignments))
     for assignment in assignments:
         for make, mode in ((zips.handout, 0o666), (zips.gradescope, 0o600)):

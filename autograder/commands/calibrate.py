@@ -22,7 +22,7 @@ from autograder.verify.seeds import DEVIATIONS, Accuracies, on_seeds
 @options.jobs
 def calibrate(name: str | None, seeds: int, jobs: int | None) -> None:
     """Train every correct version on many seeds, and propose accuracy thresholds."""
-    assignments = [each.whole() for each in find_course().assignments(name)]
+    assignments = [each.whole() for each in options.chosen(find_course(), name)]
     jobs = jobs or default_jobs(assignments)
     prepare_keys(assignments, None, jobs)
     for assignment in assignments:

@@ -83,7 +83,7 @@ def grade(
                 "There is nothing in submissions/, so this grades an example class, made from\n"
                 "the solutions, the stubs and known mistakes."
             )
-            for each in course.assignments(name):
+            for each in options.chosen(course, name):
                 classes.append((each, write_example_class(each, Path(scratch, each.name))))
         assignments = [assignment for assignment, _ in classes]
         with console.status("Preparing answer keys (once for each change to an assignment)"):

@@ -4,10 +4,24 @@ from pathlib import Path
 
 import click
 
+from autograder.course.assignment import Assignment, Course
+from autograder.errors import UserError
 from autograder.sandbox.devices import resolve_device
 
 PATH = click.Path(path_type=Path)
 EXISTING = click.Path(exists=True, path_type=Path)
+
+
+def chosen(course: Course, name: str | None) -> list[Assignment]:
+    """The named assignment, or else all that can run here."""
+    everything = course.assignments(name)
+    runnable = [each for each in everything if not each.lacking()]
+    for each in everything:
+        if problem := each.lacking():
+            if not runnable:
+                raise UserError(problem)
+            click.secho(f"Left out, since {problem}", fg="yellow")
+    return runnable
 
 
 def _device(context: click.Context, _: click.Parameter, wanted: str) -> str:

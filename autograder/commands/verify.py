@@ -44,7 +44,7 @@ def verify(
     unconfined: bool,
 ) -> None:
     """Prove that correct versions earn all, trivial ones nothing, and each mistake is caught."""
-    assignments = [each.whole() for each in find_course().assignments(name)]
+    assignments = [each.whole() for each in options.chosen(find_course(), name)]
     jobs = jobs or default_jobs(assignments)
     prepare_keys(assignments, seed, jobs)
     faults = []

@@ -1,6 +1,7 @@
 """Where things are: a course's assignments, their solutions, and its secret seed."""
 
 import os
+import re
 import secrets
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -67,11 +68,26 @@ class Assignment:
         """With every function assigned. Keys and proofs cover all, whatever a course leaves out."""
         return replace(self, settings=msgspec.structs.replace(self.settings, omit=[], given=[]))
 
+    def lacking(self) -> str:
+        """What to install before it can run here, in a sentence; or nothing."""
+        missing = " ".join(f'"{r}"' for r in self.settings.requires if not _is_installed(r))
+        return missing and f"{self.name} needs more packages: python -m pip install {missing}"
+
     def spawner(self, confined: bool = False, device: str = "cpu") -> Spawner:
+        if problem := self.lacking():
+            raise UserError(problem)
         return Spawner(self.settings.preload, self.settings.memory_mb, confined, device)
 
     def provided(self) -> Files:
         return _read_files(self.folder, self.settings.provided)
+
+
+def _is_installed(requirement: str) -> bool:
+    """Versions are left to pip, and so is a requirement that has a condition."""
+    from importlib.metadata import distributions
+
+    name = re.split(r"[^\w.-]", requirement.strip())[0]
+    return ";" in requirement or any(True for _ in distributions(name=name))
 
 
 def _read_files(folder: Path, names: list[str]) -> Files:

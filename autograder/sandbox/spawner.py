@@ -90,6 +90,7 @@ class Spawner:
         # Apple's GPU libraries do not survive a fork, and its sandbox is set as a program starts.
         self._forks = hasattr(os, "fork") and device != "mps" and not self._sandbox_exec
         self._ready = False
+        self._stderr: bytes | None = None
         if self._forks:
             self._control, theirs = socket.socketpair()
             with theirs:
@@ -106,7 +107,7 @@ class Spawner:
             self._control.close()
             if not self._ready:
                 self._parent.kill()
-            self._parent.communicate()
+            self._last_words()
         self._folder.cleanup()
 
     def spawn(self) -> Process:
@@ -143,8 +144,14 @@ class Spawner:
             socket.send_fds(self._control, [json.dumps(request).encode()], pipes)
             return int(self._control.recv(32))
         except (OSError, ValueError) as error:
-            reason = self._parent.communicate()[1].decode(errors="replace")[-1000:]
+            reason = self._last_words()
             raise SpawnError(f"The process that starts workers has stopped. {reason}") from error
+
+    def _last_words(self) -> str:
+        """Waits for the parent to end."""
+        if self._stderr is None:
+            self._stderr = self._parent.communicate()[1]
+        return self._stderr.decode(errors="replace").strip().rpartition("\n")[2]
 
 
 def _python(

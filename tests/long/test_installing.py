@@ -26,6 +26,12 @@ def test_a_course_works_anywhere(python, source, tmp_path):
     assert ", ".join(NAMES) in run(command, "init", course, cwd=tmp_path)
     assert (tmp_path / "venv/share/cv-autograder/solutions/svm/svm.py").exists()
 
+    # torch is an extra, and all the rest must work without it.
+    assert "cnn needs more packages" in run(command, "grade", cwd=course)
+    example = read_rows(course / "results/example/grades.csv")
+    full_marks = [row["assignment"] for row in example if row["score"] == "100"]
+    assert full_marks == [name for name in NAMES if name != "cnn"]
+
     solution = (course / "solutions/svm/svm.py").read_text()
     write(course / "submissions/svm", {"right/svm.py": solution, "spy/svm.py": solution + SPY})
     run(command, "grade", cwd=course)
@@ -35,7 +41,7 @@ def test_a_course_works_anywhere(python, source, tmp_path):
 
     run(command, "new", "first", cwd=course)
     assert "Verified." in run(command, "verify", "-a", "first", cwd=course)
-    run(command, "build", "-a", "svm", cwd=course)
+    run(command, "build", cwd=course)
     handout = zipfile.ZipFile(course / "dist/svm-handout.zip")
     assert b"NotImplementedError" in handout.read("svm.py")
     assert not any(b"    # BEGIN SOLUTION" in handout.read(name) for name in handout.namelist())
