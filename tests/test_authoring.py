@@ -28,6 +28,7 @@ def test_a_new_assignment_in_a_new_course_passes_verify_and_builds(tmp_path):
     assert "2 to do" in autograder("check", cwd=handout, status=1)
     assert not list(handout.glob("data/*.npz"))
     assert "plots" not in (handout / "README.md").read_text()
+    assert "nothing to calibrate" in autograder("calibrate", "-a", "hw_1", cwd=course, status=1)
     assert "already exists" in autograder("new", "hw_1", cwd=course, status=1)
 
 

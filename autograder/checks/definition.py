@@ -32,6 +32,11 @@ class Check:
     def parameters(self) -> frozenset[str]:
         return frozenset(inspect.signature(self.body).parameters)
 
+    @property
+    def place(self) -> str:
+        code = self.body.__code__
+        return f"{code.co_filename}, line {code.co_firstlineno}"
+
     def draw_case(self, draw: Draw) -> Case:
         if self.cases is None:
             return {}
@@ -88,6 +93,8 @@ def check(
 
     if not all(isinstance(group, Checks) for group in (*needs, *trusts)):
         raise TypeError("`needs` and `trusts` list earlier checks themselves, without quotes")
+    if points < 0 or count < 1:
+        raise ValueError("`points` must be at least 0, and `count` at least 1")
 
     def define(body: Body) -> Checks:
         if not body.__doc__:

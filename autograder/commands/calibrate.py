@@ -23,6 +23,9 @@ from autograder.verify.seeds import DEVIATIONS, Accuracies, on_seeds
 def calibrate(name: str | None, seeds: int, jobs: int | None) -> None:
     """Train every correct version on many seeds, and propose accuracy thresholds."""
     assignments = [each.whole() for each in options.chosen(find_course(), name)]
+    assignments = [each for each in assignments if _accuracy_checks(each)]
+    if not assignments:
+        raise UserError("There is nothing to calibrate: no check has `images`.")
     jobs = jobs or default_jobs(assignments)
     prepare_keys(assignments, None, jobs)
     for assignment in assignments:
@@ -41,13 +44,15 @@ def calibrate(name: str | None, seeds: int, jobs: int | None) -> None:
     )
 
 
+def _accuracy_checks(assignment: Assignment) -> list[str]:
+    return [id for id, check in Suite.load(assignment).checks.items() if check.images]
+
+
 def _with_any_threshold(assignment: Assignment) -> Assignment:
     """A data set that is being calibrated has no thresholds yet."""
     settings = assignment.settings
     checks = defaultdict(CheckSettings, settings.checks)
-    for check in Suite.load(assignment).checks.values():
-        if check.images:
-            thresholds = {settings.dataset: [0.01]}
-            checks[check.id] = msgspec.structs.replace(checks[check.id], thresholds=thresholds)
+    for id in _accuracy_checks(assignment):
+        checks[id] = msgspec.structs.replace(checks[id], thresholds={settings.dataset: [0.01]})
     settings = msgspec.structs.replace(settings, checks=dict(checks))
     return Assignment(assignment.name, assignment.folder, settings, assignment.course)

@@ -24,6 +24,7 @@ from autograder.key.edits import Form, Mistake, load_forms, load_mistakes
 from autograder.key.model import CheckKey, Key, Recorded
 from autograder.key.scripting import Drawn, ScriptWriter
 from autograder.key.survey import Survey, evidence_of
+from autograder.key.vetting import vet
 from autograder.sandbox.worker import ProcessWorker
 from autograder.trials.session import Session, StartWorker
 from autograder.trials.suite import Suite, blame_author
@@ -40,6 +41,7 @@ class Builder(ExitStack):
         self.suite, self._start_worker = suite, start_worker
         self._solution = suite.assignment.solution()
         self._modules = modules_of(suite.assignment.stubs())
+        vet(suite, self._modules)
         self._mentions = uses_of(self._solution, self._modules)
         self._reference = self.enter_context(self._session(self._solution))
         # So that a solution that draws from a global generator disagrees with itself.
@@ -87,11 +89,11 @@ class Builder(ExitStack):
             return [Drawn(draw_sample(self.suite.dataset, check.images, split, seed), [[]])]
         count = check.count if public else (check.count + 1) // 2
         seed = seed if public else int(digest("secret", seed), 16)
-        with blame_author(self.suite.assignment.folder / "checks.py", f"check {check.id}: "):
+        with blame_author(self.suite.assignment.folder / "checks.py", check):
             drawn = drawing.draw_cases(check, seed, count, partial(self._record, check))
         if len(drawn) < count:
             raise UserError(
-                f"{_place(check)}: only {len(drawn)} of {count} cases of {check.id} were suitable. "
+                f"{check.place}: only {len(drawn)} of {count} cases of {check.id} were suitable. "
                 "Draw what the check needs directly, so that `assume` and filters reject fewer."
             )
         return drawn
@@ -133,7 +135,7 @@ class Builder(ExitStack):
         except Failure as failure:
             details = "".join(f"\n{label} {text}" for label, text in failure.explain() if text)
             raise UserError(
-                f"{_place(check)}: the solution fails {check.id}. {failure.problem}{details}\n"
+                f"{check.place}: the solution fails {check.id}. {failure.problem}{details}\n"
                 f"{show_case(case)}\nMend the check, or {self._last_used(student, solution)}. "
                 "A solution must give the same result for the same arguments: let it draw only "
                 "from a generator that the check passes as `Rng(seed)`."
@@ -185,10 +187,6 @@ class Builder(ExitStack):
 
 def _is_small(recorded: Recorded) -> bool:
     return max(drawing.array_sizes(recorded.case), default=0) <= SMALL_ARRAY
-
-
-def _place(check: Check) -> str:
-    return f"{check.body.__code__.co_filename}, line {check.body.__code__.co_firstlineno}"
 
 
 def main() -> None:

@@ -1,5 +1,6 @@
 """Hypothesis's part: drawing a check's cases, and shrinking a case that shows a mistake."""
 
+import copy
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -8,11 +9,13 @@ from typing import Any, TypeVar
 import hypothesis
 import numpy as np
 from hypothesis import HealthCheck, Phase, strategies
-from hypothesis.errors import Unsatisfiable
+from hypothesis.errors import Flaky, Unsatisfiable
 
 from autograder.checks.definition import Check
 from autograder.checks.draw import Case, Draw, Unsuitable
+from autograder.errors import UserError
 from autograder.files import digest
+from autograder.sandbox import wire
 
 T = TypeVar("T")
 SEARCH_BUDGET = 250
@@ -57,12 +60,21 @@ def _explore(seed: int, count: int, visit: Callable[[strategies.DataObject], Non
     )
     @hypothesis.given(strategies.data())
     def run(data: strategies.DataObject) -> None:
-        with suppress(Unsuitable):
-            visit(data)
+        try:
+            with suppress(Unsuitable):
+                visit(data)
+        except UserError as error:
+            errors.append(error)
+            raise
 
-    # The caller knows how many cases it got, and can say which check it was.
-    with suppress(Unsatisfiable):
+    errors: list[UserError] = []
+    try:
         run()
+    except Unsatisfiable:
+        pass  # The caller knows how many cases it got, and can say which check it was.
+    except Flaky as flaky:
+        # A solution that fails only now and then. Our own message says where.
+        raise errors[-1] if errors else flaky from None
 
 
 def draw_cases(check: Check, seed: int, count: int, accept: Callable[[Case], T]) -> list[T]:
@@ -70,15 +82,35 @@ def draw_cases(check: Check, seed: int, count: int, accept: Callable[[Case], T])
     accepted: dict[int, T] = {}
 
     def visit(data: strategies.DataObject) -> None:
-        draw = Draw(data.draw, seed_for(check, seed), spread=True)
-        case = check.draw_case(draw)
-        if draw.number not in accepted and len(accepted) < count:
-            accepted[draw.number] = accept(case)
+        number, case = _draw_twice(check, data, seed_for(check, seed))
+        if number not in accepted and len(accepted) < count:
+            accepted[number] = accept(case)
 
     for attempt in range(5 * count):
         if len(accepted) < count and (accepted or attempt < HOPELESS_ROUNDS):
             _explore(seed_for(check, seed) + attempt, min(ROUND, count + 1), visit)
     return list(accepted.values())
+
+
+def _draw_twice(check: Check, data: strategies.DataObject, seed: int) -> tuple[int, Case]:
+    """A case and its number. The same choices must give it again, or a regrade could differ."""
+    choices = []
+
+    def choose(strategy: strategies.SearchStrategy[T]) -> T:
+        choice = data.draw(strategy)
+        choices.append(copy.deepcopy(choice))
+        return choice
+
+    draw = Draw(choose, seed, spread=True)
+    case = check.draw_case(draw)
+    with suppress(IndexError, Unsuitable):
+        again = check.draw_case(Draw(lambda _: choices.pop(0), seed, spread=True))
+        if wire.encode(again) == wire.encode(case):
+            return draw.number, case
+    raise UserError(
+        f"{check.place}: the cases of {check.id} are not repeatable. Take all that is random from "
+        "`draw`, such as `draw.rng` in place of `np.random`."
+    )
 
 
 def smallest_failing(check: Check, seed: int, fails: Callable[[Case], bool]) -> Case | None:

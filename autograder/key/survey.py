@@ -39,7 +39,7 @@ def evidence_of(
     session: Session, check: Check, cases: Sequence[Recorded]
 ) -> Iterator[Evidence | None]:
     for index, recorded in enumerate(cases):
-        with blame_author(session.suite.assignment.folder / "checks.py", f"check {check.id}: "):
+        with blame_author(session.suite.assignment.folder / "checks.py", check):
             if not (index and session.alive):
                 session.begin(check)
             try:

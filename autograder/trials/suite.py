@@ -20,20 +20,24 @@ from autograder.errors import UserError
 from autograder.sandbox.channel import WireError
 from autograder.sandbox.watchdog import Limits
 
+_UNFIT = "Have `cases` return a dict, with an entry for each of the check's parameters."
+
 
 @contextmanager
-def blame_author(path: Path, doing: str = "") -> Iterator[None]:
-    """Report an exception as a fault at the last line of `path` that it passed through."""
+def blame_author(path: Path, check: Check | None = None) -> Iterator[None]:
+    """Report an exception at the last line of `path` that it passed through, or at the check."""
     try:
         yield
     except UserError:
         raise
     except Exception as error:
         stack = traceback.extract_tb(error.__traceback__)
-        lines = [f", line {frame.lineno}" for frame in stack if frame.filename == str(path)]
-        place = f"{path}{lines[-1] if lines else ''}"
-        problem = f"{place}: {doing}{type(error).__name__}: {error}"
-        raise UserError(f"{problem}. {_fix(error, path)}".strip()) from error
+        places = [check.place if check else path]
+        places += [f"{path}, line {each.lineno}" for each in stack if each.filename == str(path)]
+        doing = f"check {check.id}: " if check else ""
+        problem = f"{places[-1]}: {doing}{type(error).__name__}: {str(error).strip().rstrip('.')}"
+        unfit = check and len(places) == 1 and isinstance(error, TypeError)
+        raise UserError(f"{problem}. {_UNFIT if unfit else _fix(error, path)}".strip()) from error
 
 
 def _fix(error: Exception, path: Path) -> str:
@@ -47,6 +51,8 @@ def _fix(error: Exception, path: Path) -> str:
             f"{error.name} is defined further down. `needs` and `trusts` name only earlier "
             "checks, so that there is no cycle: move it up, or remove one of the needs."
         )
+    if isinstance(error, TypeError) and "__call__() got an unexpected keyword" in str(error):
+        return "Pass arguments to `student` and `solution` by position."
     if isinstance(error, ModuleNotFoundError):
         return f"If it is a file of this assignment, list it under `provided` in {SETTINGS_FILE}."
     return ""
