@@ -93,7 +93,7 @@ def test_an_assignment_whose_package_is_missing_is_left_out_or_refused(toy):
     toy.hand_in(student=TOY_SOLUTION)
     for part in ("assignments", "solutions"):
         shutil.copytree(toy.root / part / "toy", toy.root / part / "other")
-    toy.edit(SETTINGS, "title", 'requires = ["numpy>=1", "not-there>=2"]\ntitle')
+    toy.edit(SETTINGS, "title", 'requires = ["NumPy>=1", "git+file:///x", "not-there>=2"]\ntitle')
     advice = 'toy needs more packages: python -m pip install "not-there>=2"\n'
     assert advice in autograder("build", cwd=toy.root)
     assert advice in autograder("grade", cwd=toy.root)

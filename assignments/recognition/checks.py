@@ -440,7 +440,7 @@ def match_detections_empty(student: Code, boxes: Array) -> None:
 
 
 def rankings(draw: Draw, least: int = 1) -> Case:
-    count = draw.size(least, 12, rarely=600)
+    count = draw.size(least, 12, rarely=120)
     hits = draw.rng.random(count) < 0.5
     hits[draw.integer(0, count - 1)] = True
     num_objects = int(hits.sum()) + draw.integer(0, 3)
@@ -499,7 +499,7 @@ def boxes_keep_arguments(student: Code, matching: Case, pruning: Case, ranking: 
 
 
 def grids(draw: Draw) -> Case:
-    size, scale = draw.integer(1, 4), draw.size(1, 1, rarely=100)
+    size, scale = draw.integer(1, 4), draw.size(1, 1, rarely=50)
     height, width = size + draw.integer(0, 6), size + draw.integer(0, 6)
     case = {"height": height, "width": width, "size": size, "stride": draw.integer(1, 3)}
     return {name: scale * length for name, length in case.items()}

@@ -83,11 +83,11 @@ class Assignment:
 
 
 def _is_installed(requirement: str) -> bool:
-    """Versions are left to pip, and so is a requirement that has a condition."""
+    """Versions are left to pip, and so are conditions and URLs."""
     from importlib.metadata import distributions
 
-    name = re.split(r"[^\w.-]", requirement.strip())[0]
-    return ";" in requirement or any(True for _ in distributions(name=name))
+    plain = re.fullmatch(r"(\w[\w.-]*)[^;:/]*", requirement.strip())
+    return not plain or any(True for _ in distributions(name=plain[1]))
 
 
 def _read_files(folder: Path, names: list[str]) -> Files:
