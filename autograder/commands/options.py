@@ -14,13 +14,16 @@ EXISTING = click.Path(exists=True, path_type=Path)
 
 def chosen(course: Course, name: str | None) -> list[Assignment]:
     """The named assignment, or else all that can run here."""
-    everything = course.assignments(name)
-    runnable = [each for each in everything if not each.lacking()]
-    for each in everything:
+    runnable, problems = [], []
+    for each in course.assignments(name):
         if problem := each.lacking():
-            if not runnable:
-                raise UserError(problem)
-            click.secho(f"Left out, since {problem}", fg="yellow")
+            problems.append(problem)
+        else:
+            runnable.append(each)
+    if problems and not runnable:
+        raise UserError(problems[0])
+    for problem in problems:
+        click.secho(f"Left out, since {problem}", fg="yellow")
     return runnable
 
 
